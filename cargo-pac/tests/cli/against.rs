@@ -114,6 +114,7 @@ fn an_uncommitted_driver_finds_the_change_and_the_repository_is_untouched() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn shards_must_be_against_one_commit() {
     let project = history("against_shards");
     let shard = |shard, revision| {

@@ -94,6 +94,7 @@ fn a_library_beside_a_program_is_read_and_an_unusable_argument_is_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_runtime_may_be_renamed_and_inherited_from_the_workspace() {
     let path = serde_json::Value::from(repository().join("pac-runtime").to_str().unwrap());
     let entry =

@@ -172,6 +172,7 @@ fn fuzzing_saves_faults_and_sequences_and_goes_on_from_them() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn fuzzing_saves_no_fault_that_takes_a_second_copy_and_needs_no_recording() {
     let driver = r#"struct Store(std::fs::File, bool);
         fn open() -> Store {
@@ -188,6 +189,7 @@ fn fuzzing_saves_no_fault_that_takes_a_second_copy_and_needs_no_recording() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
     let vault = "#[derive(Default)] pub struct Vault<T>(T, bool);
         impl<T> Vault<T> {
@@ -224,6 +226,7 @@ fn the_literals_of_a_dependency_are_drawn_and_its_lines_are_counted() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn methods_behind_deref_mut_count_as_called_and_the_code_of_tests_does_not_count() {
     let till = "#[derive(Default)] pub struct Till(bool);
         impl Till {

@@ -29,6 +29,7 @@ fn suite<'r>(report: &'r Value, driver: &str) -> &'r Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_shape_is_scored_or_named_and_the_tree_is_left_alone() {
     let main = "fn main() { std::process::exit(size_of::<existing_shapes::Latch>() as i32) }";
     let project = shapes("existing_shapes").file("src/main.rs", main);

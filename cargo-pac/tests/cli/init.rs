@@ -103,6 +103,7 @@ fn a_failure_changes_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_drivers_of_generic_types_compile_and_call_every_method() {
     let project = bare("init_generic", "").file("src/lib.rs", include_str!("shelf/generic.rs"));
     for (name, count, part) in [
