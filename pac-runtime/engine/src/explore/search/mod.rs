@@ -16,7 +16,6 @@ mod view;
 
 pub use arguments::ArgumentSearch;
 pub use coverage::CoverageSearch;
-pub use deep_calls::vary_deep_calls;
 pub use novelty::NoveltySearch;
 pub use past_faults::search_past_faults;
 pub use random::RandomSearch;

@@ -1,7 +1,6 @@
 //! Gives the steps of a way other arguments: round values, and the literals of the source.
 
 use super::Variations;
-use super::steps::PLAIN_TEXT;
 use crate::collections::CollectVec;
 use crate::data::{Datum, Numbers, Shape, Slot, Unit, Walk};
 use crate::exec::Stop;
@@ -9,7 +8,6 @@ use crate::exec::Stop;
 /// The samples of an argument have the smaller numbers.
 const LEAST_LITERAL: i128 = 4;
 const MOST_LITERALS: usize = 8;
-const FIRST_PICKS: i128 = 4;
 /// An amount whose shares and fees do not round to nothing.
 pub(super) const PLAIN_AMOUNT: i128 = 100;
 
@@ -57,30 +55,6 @@ pub(super) fn with_value(way: &[Datum], arguments: &[Argument], value: &Datum) -
 }
 
 impl Variations<'_, '_> {
-    /// `way` with the first handles and a plain text, wherever those will do, since people read it in the snapshot.
-    pub(super) fn with_plain_names(&mut self, mut way: Walk) -> Result<Walk, Stop> {
-        let all = arguments_of(&self.shape, &way);
-        for argument @ (step, slot) in &all {
-            let value = slot.get(&way[*step]);
-            let mut walks = if unit_of(&self.shape, argument) == Some(Unit::Pick) {
-                let picks = (0..value.as_number().min(FIRST_PICKS)).map(Datum::Number);
-                picks.map(|it| with_value(&way, std::slice::from_ref(argument), &it)).collect_vec()
-            } else if slot.shape(&self.shape).is_text() {
-                let equal = all.iter().filter(|it| it.1.get(&way[it.0]) == value).cloned();
-                vec![with_value(
-                    &way,
-                    &equal.collect_vec(),
-                    &Datum::List(Datum::letters(PLAIN_TEXT)),
-                )]
-            } else {
-                Vec::new()
-            };
-            walks.retain(|walk| !self.is_spent() && *walk != way && self.is_safe(walk));
-            way = self.successful(walks)?.into_iter().next().unwrap_or(way);
-        }
-        Ok(way)
-    }
-
     pub(super) fn with_other_arguments(&mut self, way: &[Datum]) -> Result<Vec<Walk>, Stop> {
         let mut kept = Vec::new();
         for arguments in groups_of(&self.shape, way) {
@@ -145,7 +119,7 @@ impl Variations<'_, '_> {
             .outcomes(&walks)?
             .into_iter()
             .zip(walks)
-            .filter(|(it, walk)| super::ends_well(walk, it));
+            .filter(|(it, walk)| it.get(walk.len() - 1) == Some(&true));
         Ok(finished
             .min_by_key(|(outcomes, _)| outcomes.iter().filter(|is_ok| !**is_ok).count())
             .map(|it| it.1))

@@ -19,16 +19,16 @@ const MOST_KEYS: usize = 2;
 const NEEDED_AMOUNT: i128 = 64;
 const AMPLE_AMOUNT: i128 = 4_000;
 /// It has capitals and a space, since code often changes those.
-pub(super) const PLAIN_TEXT: &str = "Ab Cd";
+const PLAIN_TEXT: &str = "Ab Cd";
 
 /// `count` of the smallest steps of `shape`, if that is a number that can stand for an amount.
-pub(super) fn amount(shape: &Shape, count: i128) -> Option<Datum> {
+fn amount(shape: &Shape, count: i128) -> Option<Datum> {
     let Shape::Number(numbers @ Numbers { unit, .. }) = shape else { return None };
     let amount = Datum::Number(count * numbers.tick());
     (!matches!(unit, Unit::Pick | Unit::Letter) && shape.is_safe(&amount)).then_some(amount)
 }
 
-pub(super) fn inserting(way: &[Datum], at: usize, action: &Datum) -> Walk {
+fn inserting(way: &[Datum], at: usize, action: &Datum) -> Walk {
     [&way[..at], std::slice::from_ref(action), &way[at..]].concat()
 }
 
@@ -140,7 +140,7 @@ impl Variations<'_, '_> {
 
     /// Actions of this `kind`, whose amounts are `count`. The first argument of an action tends to say what it is
     /// about, so there is also one with each argument of `steps` in that place. Those come first.
-    pub(super) fn actions_beside(&self, steps: &[Datum], kind: usize, count: i128) -> Vec<Datum> {
+    fn actions_beside(&self, steps: &[Datum], kind: usize, count: i128) -> Vec<Datum> {
         let (shape, random) = (&*self.shape, &mut Random::new(0));
         let mut action = self.generator.even(Spread::Plain, random).step_of(kind, random);
         let slots = shape.slots(&action);
