@@ -221,7 +221,9 @@ impl Planner<'_> {
             })?;
             // A map of ranges is asked for a point, and its values may have that type too.
             let is_in_first = keys[0].1.has(&|it| is_same(it, &taken));
-            if *pattern != keys[0].0 && (is_in_first || call.name != "contains") {
+            // An interner is asked for a text, and gives the first part back.
+            let gives_first = step.output.has(&|it| is_same(it, keys[0].1.without_refs()));
+            if *pattern != keys[0].0 && (is_in_first || call.name != "contains" && !gives_first) {
                 return None;
             }
             let is_reference = matches!(key, Ty::Ref { .. }) || matches!(item, Ty::Ref { .. });
@@ -330,6 +332,8 @@ mod tests {
         driver(&ranked.replace("pub fn first", contains))
             .has(&["|(_, key)| subject.contains(key)"])
             .lacks(&["subject.get(key)"]);
+        let interned = MAP.replace("&'m u8, &'m u16", "&'m u16, &'m u8");
+        driver(&interned).has(&["|(_, key)| subject.get(key).is_some()"]);
     }
 
     #[test]
