@@ -122,8 +122,7 @@ impl Planner<'_> {
     /// When `method` panics, if its docs leave the details to another method that takes the same arguments.
     fn referred_panic(&self, method: &Method) -> Option<String> {
         let name = docs::detailed_in(&method.docs).filter(|_| !method.can_fail())?;
-        let names = |it: &Method| Vec::from_iter(it.inputs.iter().map(|it| it.0.clone()));
-        let is_it = |it: &Method| it.name == name && names(it) == names(method);
+        let is_it = |it: &Method| it.name == name && it.inputs == method.inputs;
         docs::panics(&self.index.methods(self.subject).into_iter().find(|it| is_it(it))?.docs)
     }
 

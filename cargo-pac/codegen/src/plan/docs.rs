@@ -123,8 +123,7 @@ pub fn fails(docs: &str) -> Option<String> {
 pub fn wrapped_type(docs: &str, method: &str) -> Option<&'static str> {
     let text = prose(docs);
     let is_like = affirms(&text, &["see ", "same as ", "like ", "equivalent to ", "identical to "])
-        && !affirms(&text, &CONTRASTS)
-        && !affirms(&text, &[" but ", "except", "instead"])
+        && !names_a_difference(&text)
         && !text.to_lowercase().contains("panic");
     let is_named = |ty: &&str| {
         let mut paths = text.split(|it: char| !it.is_alphanumeric() && !"_:".contains(it));
@@ -138,8 +137,11 @@ pub fn detailed_in(docs: &str) -> Option<String> {
     let text = prose(docs);
     let (link, _) = text.split_once("See ")?.1.split_once(" for more details")?;
     let path = link.trim_start_matches(['[', '`']).split(['`', ']', '(']).next()?;
-    let differs = affirms(&text, &CONTRASTS) || affirms(&text, &[" but ", "except", "instead"]);
-    path.rsplit("::").next().filter(|_| !differs).map(str::to_owned)
+    path.rsplit("::").next().filter(|_| !names_a_difference(&text)).map(str::to_owned)
+}
+
+fn names_a_difference(text: &str) -> bool {
+    affirms(text, &CONTRASTS) || affirms(text, &[" but ", "except", "instead"])
 }
 
 /// Whether its prose has one of `phrases`, with no denial before it.
