@@ -28,8 +28,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn starting_from(result: &TestResult) -> Self {
-        let faults =
-            Vec::from_iter(result.report.details.faults.iter().filter(|it| !it.known).cloned());
+        let faults = Vec::from_iter(result.report.unknown_faults().cloned());
         Self {
             name: printable(&result.report.name).into_owned(),
             before: Some(result.report.clone()),

@@ -91,7 +91,7 @@ impl Summary {
     fn first_failure(&self) -> Option<String> {
         let of_test = |result: &TestResult| {
             let details = &result.report.details;
-            let faults = details.faults.iter().filter(|it| !it.known).count();
+            let faults = result.report.unknown_faults().count();
             let what = match result.report.verdict {
                 _ if result.is_error => "could not be run".to_owned(),
                 Verdict::Fault => format!("has {}", counted(faults.max(1), "fault")),

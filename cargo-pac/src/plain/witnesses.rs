@@ -31,8 +31,7 @@ pub fn with_driver<T>(
 /// Fills [`TestResult::calls`], [`TestResult::arms`] and [`TestResult::has_plain_test`], as far as the driver can be followed. A report
 /// shows any other sequence by the names of its actions.
 pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
-    let faults =
-        Vec::from_iter(result.report.details.faults.iter().filter(|it| !it.known).cloned());
+    let faults = Vec::from_iter(result.report.unknown_faults().cloned());
     let sequences = BTreeSet::from_iter(sequences_in_full(&result.report));
     if sequences.is_empty() {
         return;

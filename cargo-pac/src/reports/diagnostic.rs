@@ -22,7 +22,7 @@ struct Diagnostic<'r> {
 
 pub fn render(result: &TestResult) -> String {
     let (mut diagnostic, report) = (Diagnostic { result, lines: Vec::new() }, &result.report);
-    let faults = Vec::from_iter(report.details.faults.iter().filter(|it| !it.known));
+    let faults = Vec::from_iter(report.unknown_faults());
     match report.verdict {
         _ if report.passed() => diagnostic.stopped(),
         Verdict::Fault if !faults.is_empty() => diagnostic.faults(&faults),
@@ -34,7 +34,7 @@ pub fn render(result: &TestResult) -> String {
 
 /// The sequences that [`render`] shows as calls, if they have such a form.
 pub fn sequences_in_full(report: &Report) -> Vec<&Vec<String>> {
-    let faults = Vec::from_iter(report.details.faults.iter().filter(|it| !it.known));
+    let faults = Vec::from_iter(report.unknown_faults());
     let changes = with_consequences(&report.details.differences);
     let faults = with_alike_laws(&faults).into_iter().map(|it| &it.0.witness);
     let changes = changes.iter().filter(|_| report.verdict == Verdict::Changed);

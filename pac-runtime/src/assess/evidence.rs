@@ -78,7 +78,7 @@ pub(super) fn gather(executor: &Executor, measured: &Measured, demands: Vec<Dema
             .map_or(Confusion::default().score(metric, executor.options.delta), |look| look.score),
         baseline: look.and_then(|look| baseline(executor, look)),
         actions: executor.action_count(),
-        never_succeeded: never_succeeded(executor),
+        never_succeeded: never_succeeded_among(executor, last_steps.as_ref()),
         answers_last_step: last_steps.is_some(),
         fallible: fallible(executor, &last_steps.unwrap_or_else(|| executor.outcomes_by_kind())),
         banned: executor.banned(),
@@ -218,7 +218,14 @@ fn ample_budget(executor: &Executor, states: usize, may_survey: bool) -> usize {
 
 /// The model's actions that have not succeeded so far.
 pub(super) fn never_succeeded(executor: &Executor) -> Vec<String> {
-    let Some(kinds) = last_steps(executor) else { return executor.never_succeeded() };
+    never_succeeded_among(executor, last_steps(executor).as_ref())
+}
+
+fn never_succeeded_among(
+    executor: &Executor,
+    last_steps: Option<&SortedMap<String, Outcomes>>,
+) -> Vec<String> {
+    let Some(kinds) = last_steps else { return executor.never_succeeded() };
     let has_failed = |it: &&String| kinds.get(&*kind_of(it)).is_some_and(|it| !it.has_succeeded);
     executor.vocabulary.actions().iter().filter(has_failed).cloned().collect_vec()
 }

@@ -304,6 +304,12 @@ impl Report {
         matches!(self.verdict, Verdict::Adequate | Verdict::Unscored)
     }
 
+    /// The faults that fail the test, which are those that are not marked as known.
+    #[doc(hidden)]
+    pub fn unknown_faults(&self) -> impl Iterator<Item = &FaultNote> {
+        self.details.faults.iter().filter(|it| !it.known)
+    }
+
     /// A report with a verdict and no measurements yet.
     #[doc(hidden)]
     pub fn new(name: &str, options: &Options, judgement: Judgement) -> Self {

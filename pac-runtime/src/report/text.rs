@@ -206,8 +206,8 @@ impl Report {
     #[doc(hidden)]
     pub fn facts(&self) -> Vec<Fact> {
         let details = &self.details;
-        let unknown = details.faults.iter().filter(|it| !it.known);
-        let mut facts = unknown.skip(1).map(|it| (Topic::Fault, it.reason.clone())).collect_vec();
+        let mut facts =
+            self.unknown_faults().skip(1).map(|it| (Topic::Fault, it.reason.clone())).collect_vec();
         facts.extend(details.trials.iter().map(|it| (Topic::Trials, it.describe(details.delta))));
         facts.extend(self.explain_claim().map(|explanation| (Topic::Claim, explanation)));
         facts.extend(self.describe_score().map(|line| (Topic::Score(details.metric), line)));

@@ -32,7 +32,7 @@ fn stack(peek: impl Fn(u8) + Send + Sync + 'static) -> Adequacy {
 
 /// The witnesses of the faults that are not known.
 fn witnesses(report: &Report) -> Vec<String> {
-    let unknown = report.details.faults.iter().filter(|it| !it.known);
+    let unknown = report.unknown_faults();
     unknown.map(|it| it.witness.join(" ")).collect()
 }
 

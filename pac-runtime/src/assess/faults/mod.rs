@@ -254,7 +254,7 @@ impl Plan {
     /// user has asked for that.
     pub(super) fn save_faults(&self, report: &mut Report) {
         let Some(stored) = &self.saved_faults else { return };
-        let unknown = report.details.faults.iter().filter(|it| !it.known).collect_vec();
+        let unknown = report.unknown_faults().collect_vec();
         let saved = FaultFile::edit(&stored.path, |file| {
             file.remove_unshrunk();
             if !stored.accept {
