@@ -34,6 +34,8 @@ pub struct Kind {
     pub actions: Vec<String>,
     /// It came after the file was first written.
     pub is_added: bool,
+    /// It starts the system anew, as a constructor does. Most walks leave it out, so that they build something.
+    pub resets: bool,
 }
 
 /// Tells which kind of a pool an action belongs to.
@@ -84,7 +86,7 @@ impl Pool {
         let variant = actions.first().map(|it| variant_of(it));
         let mut names = variant.into_iter().chain(actions.iter().map(String::as_str));
         let Some(name) = names.find(|name| !self.has_kind(name)) else { return };
-        let kind = Kind { name: name.to_owned(), actions, is_added };
+        let kind = Kind { name: name.to_owned(), actions, is_added, resets: false };
         self.0.insert(self.0.partition_point(|it| it.name < kind.name), kind);
     }
 
@@ -102,7 +104,7 @@ impl Pool {
 
     /// A generator of walks over all its kinds.
     pub(crate) fn walks(&self, starts: Vec<Vec<String>>, depth: Option<usize>) -> PinnedWalks<'_> {
-        PinnedWalks::new(self.0.iter().map(|it| &it.actions[..]).collect_vec(), starts, depth)
+        PinnedWalks::new(self.0.iter().collect_vec(), starts, depth)
     }
 
     pub fn owners(&self) -> Owners<'_> {

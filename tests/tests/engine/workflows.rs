@@ -83,6 +83,127 @@ fn a_large_amount_is_pinned_though_only_another_call_makes_it_possible() {
 }
 
 #[derive(Action, Clone, Debug)]
+enum Support {
+    Open,
+    Assign,
+    Resolve,
+    Reopen,
+    Close,
+    Tick(u16),
+}
+
+/// A ticket can be reopened for `window` hours, and closed after `wait` hours.
+fn desk(window: u64, wait: u64) -> Adequacy {
+    let step = move |(stage, hours): &mut (u8, u64), op| {
+        let (from, to, is_in_time) = match op {
+            Support::Tick(more) => return reply!(*hours += u64::from(more)),
+            Support::Open => (0, 1, true),
+            Support::Assign => (1, 2, true),
+            Support::Resolve => (2, 3, true),
+            Support::Reopen => (3, 1, *hours <= window),
+            Support::Close => (3, 0, *hours >= wait),
+        };
+        reply!((*stage == from && is_in_time).then(|| (*stage, *hours) = (to, 0)))
+    };
+    Adequacy::steps(Support::all, Default::default, step).claim(Claim::Faults)
+}
+
+#[test]
+fn a_limit_on_the_amount_of_an_earlier_call_is_pinned_exactly() {
+    let stored = Stored::of(desk(2_160, 4_320));
+    for (window, wait) in [(2_159, 4_320), (2_161, 4_320), (2_160, 4_319), (2_160, 4_321)] {
+        assert_eq!(stored.run(desk(window, wait)).verdict, Verdict::Changed, "{window} {wait}");
+    }
+}
+
+#[test]
+fn what_is_left_of_a_limit_is_pinned_though_the_shortest_way_has_only_zeros() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Restock(u8),
+        Place(u8),
+        Pay,
+        Ship,
+        Refund(u32),
+    }
+
+    let shop = |counts_refunds: bool| {
+        let step = move |[stock, stage, left]: &mut [u32; 3], op| {
+            let next = match (op, *stage) {
+                (Op::Restock(more), _) => Some([*stock + u32::from(more), *stage, *left]),
+                (Op::Place(count), 0) => {
+                    stock.checked_sub(count.into()).map(|it| [it, 1, 811_000 * u32::from(count)])
+                }
+                (Op::Pay, 1) | (Op::Ship, 2) => Some([*stock, *stage + 1, *left]),
+                (Op::Refund(cents), 3) => (left.checked_sub(cents))
+                    .map(|it| [*stock, 3, if counts_refunds { it } else { *left }]),
+                _ => None,
+            };
+            reply!(next.map(|it| [*stock, *stage, *left] = it))
+        };
+        Adequacy::steps(Op::all, Default::default, step).claim(Claim::Faults)
+    };
+    let stored = Stored::of(shop(true));
+    assert!(stored.text().contains("\"Refund(100)\" \"Refund(81099901)\" = refused"));
+    assert_eq!(stored.run(shop(false)).verdict, Verdict::Changed);
+}
+
+#[test]
+fn only_an_action_that_drops_everything_unread_is_left_out_of_some_walks() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        New,
+        Drain,
+        Put(u8),
+        Take,
+    }
+
+    let step = |items: &mut Vec<u8>, op| match op {
+        Op::New => reply!(items.clear()),
+        Op::Drain => reply!(std::mem::take(items)),
+        Op::Put(item) => reply!(items.push(item)),
+        Op::Take => reply!(items.pop()),
+    };
+    let test = Adequacy::steps(Op::all, Vec::new, step).claim(Claim::Faults);
+    let stored = Stored::of(test.clone());
+    let text = stored.text();
+    assert!(
+        text.contains("kind \"New\"\nresets\n") && text.matches("\nresets\n").count() == 1,
+        "{text}"
+    );
+    assert!(stored.run(test).passed());
+}
+
+#[test]
+fn a_workflow_is_run_again_after_a_reset() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Clear,
+        Open,
+        Vote(u16),
+        Close,
+        Appeal,
+    }
+
+    let poll = |forgets: bool| {
+        let step = move |(stage, has_appealed): &mut (u8, bool), op| {
+            let next = match (op, *stage) {
+                (Op::Clear, _) => Some((0, forgets && *has_appealed)),
+                (Op::Open, 0) | (Op::Vote(1_000..), 1) | (Op::Close, 2) => {
+                    Some((*stage + 1, *has_appealed))
+                }
+                (Op::Appeal, 3) if !*has_appealed => Some((3, true)),
+                _ => None,
+            };
+            reply!(next.map(|it| (*stage, *has_appealed) = it))
+        };
+        Adequacy::steps(Op::all, Default::default, step).claim(Claim::Faults)
+    };
+    let stored = Stored::of(poll(false));
+    assert_eq!(stored.run(poll(true)).verdict, Verdict::Changed);
+}
+
+#[derive(Action, Clone, Debug)]
 enum Editing {
     Register(String),
     LogIn(String),

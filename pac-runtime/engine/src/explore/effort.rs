@@ -31,6 +31,8 @@ pub struct Effort {
     pub drawn_round: usize,
     /// Walks in each round of the search for calls that seldom succeed.
     pub rare_round: usize,
+    /// The walks for each stage of varying the ways to deep calls.
+    pub deep_walks: usize,
     /// Whether the ways to deep calls get steps of other kinds. A snapshot pins the results, so a recheck has them already.
     pub completes_ways: bool,
     /// The most steps for each stage of following a view.
@@ -102,6 +104,7 @@ impl Effort {
             round: 512,
             drawn_round: 512,
             rare_round: 128,
+            deep_walks: 4_096,
             completes_ways: true,
             view_steps: 360_000,
             view_round: 512,
@@ -134,6 +137,7 @@ impl Effort {
                 round: 192,
                 drawn_round: 192,
                 rare_round: 8,
+                deep_walks: 256,
                 view_steps: 18_000,
                 view_round: 192,
                 pinned_walks: 64,
@@ -161,6 +165,7 @@ impl Effort {
             drawn_round: self.drawn_round.min(FEWEST.max(budget / 32)),
             view_steps: self.view_steps.min(48 * budget),
             view_round: self.view_round.min(FEWEST.max(budget / 32)),
+            deep_walks: self.deep_walks.min(FEWEST.max(budget / 8)),
             most_walks: budget / 4,
             ..self
         }
@@ -174,6 +179,7 @@ impl Effort {
             round: factor * self.round,
             drawn_round: factor * self.drawn_round,
             rare_round: factor * self.rare_round,
+            deep_walks: factor * self.deep_walks,
             view_steps: factor * self.view_steps,
             view_round: factor * self.view_round,
             pinned_walks: factor * self.pinned_walks,

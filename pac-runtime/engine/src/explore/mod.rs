@@ -27,6 +27,6 @@ pub use findings::{Closure, Depth, Findings, Growth, Sampled, Size, Stage, Surve
 pub use learn::{LONG_WALK, MealyLearner, PassiveLearner, Walks};
 pub use search::{
     ArgumentSearch, CoverageSearch, RandomSearch, ReachabilitySearch, follow_view,
-    search_past_faults,
+    search_past_faults, vary_deep_calls,
 };
 pub use walk::WalkGenerator;

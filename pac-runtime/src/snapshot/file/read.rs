@@ -114,6 +114,10 @@ impl Draft {
                 return Err("this section has no `action` line".to_owned());
             }
             [Bare("kind"), Quoted(_)] => {}
+            [Bare("resets")] if own.is_some() => {
+                let last = self.actions.0.len() - 1;
+                self.actions.0[last].resets = true
+            }
             [Bare("state"), Bare(state), rest @ ..] => self.states.begin(line, state, rest)?,
             [Bare(keyword), ..] if pins::KEYWORDS.contains(keyword) => {
                 let second = self.is_old.then(WalkDigests::default);
@@ -134,6 +138,7 @@ impl Draft {
             is_added: !self.is_old && !self.first.contains(&name),
             name,
             actions,
+            resets: false,
         });
         Ok(())
     }

@@ -45,8 +45,9 @@ impl Display for Snapshot {
             self.actions.0.iter().filter(|it| !it.is_added).map(|it| &it.name).collect_vec();
         writeln!(f, "{PREFACE}\n{HEADER}")?;
         write_section(f, head, format!("first {}", all_quoted(&first)))?;
-        for Kind { name, actions, is_added } in &self.actions.0 {
+        for Kind { name, actions, is_added, resets } in &self.actions.0 {
             let mut lines = vec![format!("kind {}", quoted(name))];
+            lines.extend(resets.then(|| "resets".to_owned()));
             lines.extend(self.automaton.iter().flat_map(|it| it.step_lines(actions, *is_added)));
             lines.extend(self.pins.iter().flat_map(|it| it.lines(Some(name), &owners)));
             writeln!(f)?;

@@ -7,6 +7,7 @@ mod digest;
 mod examples;
 mod pinned;
 mod record;
+mod resets;
 mod second;
 mod sets;
 mod successes;

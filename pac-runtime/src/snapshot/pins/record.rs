@@ -6,11 +6,11 @@
 use super::digest::Digest;
 use super::examples::{self, Candidate};
 use super::sets::{FirstDigest, WalkSet, hashes};
-use super::{Example, Pins, Sequence, answer, hashed, seek_two_answers, successes};
+use super::{Example, Pins, Sequence, answer, hashed, resets, seek_two_answers, successes};
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
-use crate::explore::Effort;
+use crate::explore::{Effort, vary_deep_calls};
 use crate::model::{Machine, Reply};
 use crate::options::Randomness;
 use crate::placeholders::{placeholders_in, restore};
@@ -153,6 +153,9 @@ impl Recorder<'_, '_> {
         findings: &Findings,
         earlier: &[Example],
     ) -> Result<bool, Stop> {
+        // The search for new code may have been the first to get to the end of a workflow.
+        let effort = Effort::of(self.executor.options);
+        vary_deep_calls(self.executor, effort)?;
         let (executor, form) = (&*self.executor, snapshot.form);
         let mut deep = findings.closed.map_or(Vec::new(), |it| examples::to_states(executor, it));
         deep.extend(
@@ -161,10 +164,10 @@ impl Recorder<'_, '_> {
         deep.retain(|it| self.can_run(it));
         let rare = examples::explored(executor);
         if executor.drawn.is_some() {
+            resets::mark(self.executor, snapshot, &self.new)?;
             successes::favour(self.executor, snapshot, &self.new, &[&deep[..], &rare].concat())?;
         }
-        let count =
-            self.affordable(Effort::of(self.executor.options).pinned_walks.min(MOST_EXAMPLE_WALKS));
+        let count = self.affordable(effort.pinned_walks.min(MOST_EXAMPLE_WALKS));
         let common =
             self.run(snapshot.actions.walks(Vec::new(), snapshot.depth).walks(count), VARIATIONS)?;
         let (rare, deep) = (self.run(rare, VARIATIONS)?, self.run(deep, VARIATIONS)?);

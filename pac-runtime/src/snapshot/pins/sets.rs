@@ -87,9 +87,9 @@ impl WalkSet {
             |actions: &&Sequence| owners.of_last(actions).is_some_and(|it| names.contains(it));
         let starts = pins.starts().filter(has).cloned().collect_vec();
         let new = kinds.iter().filter(|it| self.owner.is_none() || is_own(&it.name)).collect_vec();
-        let mut lines = kinds.iter().map(|it| &it.actions[..]).collect_vec();
+        let mut lines = kinds.clone();
         if let (Some(_), [own]) = (&self.owner, &new[..]) {
-            lines.extend(vec![&own.actions[..]; kinds.len() / SHARE_OF_ADDED]);
+            lines.extend(vec![**own; kinds.len() / SHARE_OF_ADDED]);
         }
         // With an automaton, the starts lead to its states.
         let ways = [Vec::new()]

@@ -6,6 +6,7 @@
 use super::Sequence;
 use crate::collections::CollectVec;
 use crate::random::Random;
+use crate::snapshot::pool::Kind;
 
 const WEIGHTS: [usize; 5] = [0, 1, 1, 4, 16];
 /// A walk keeps to this many of each kind's first actions, so that keys collide in some.
@@ -18,18 +19,22 @@ const OPEN_LENGTHS: [(usize, usize); 4] = [(1, 8), (12, 24), (40, 80), (100, 200
 const PHASE: usize = 50;
 const STEPS_AFTER_TRANSITION: usize = 4;
 const MOST_FOLLOWING_STEPS: usize = 24;
+const MOST_RESETS: usize = 3;
 /// With no automaton, each so many walks are followed by half as many narrow ones.
 const BROAD_WALKS: usize = 1_024;
 const NARROW_KINDS: usize = 3;
 const NARROW_STEPS: usize = 120;
 /// One step in this many of a narrow walk is of any kind, to read what the others built.
 const ANY_KIND: usize = 8;
+/// Only one broad walk in this many has the kinds that start the system anew.
+const WITH_RESETS: usize = 2;
 
 /// Generates the walks whose digests a snapshot holds. Each depends only on the file and on its own
 /// number.
 pub(crate) struct PinnedWalks<'p> {
-    /// The actions of each kind.
-    kinds: Vec<&'p [String]>,
+    kinds: Vec<&'p Kind>,
+    /// Those of them that do not start the system anew; or all, if every one does.
+    building: Vec<&'p Kind>,
     starts: Vec<Sequence>,
     /// The way to each of a model's transitions, and through it.
     transitions: Vec<Sequence>,
@@ -37,9 +42,17 @@ pub(crate) struct PinnedWalks<'p> {
 }
 
 impl<'p> PinnedWalks<'p> {
-    /// No list in `kinds` is empty. Half of the walks begin with one of `starts`.
-    pub fn new(kinds: Vec<&'p [String]>, starts: Vec<Sequence>, depth: Option<usize>) -> Self {
-        Self { kinds, starts, transitions: Vec::new(), depth: depth.unwrap_or(usize::MAX) }
+    /// Each of `kinds` has an action. Half of the walks begin with one of `starts`.
+    pub fn new(kinds: Vec<&'p Kind>, starts: Vec<Sequence>, depth: Option<usize>) -> Self {
+        let mut building = kinds.clone();
+        building.retain(|it| !it.resets || kinds.iter().all(|it| it.resets));
+        Self {
+            kinds,
+            building,
+            starts,
+            transitions: Vec::new(),
+            depth: depth.unwrap_or(usize::MAX),
+        }
     }
 
     /// Has the walks take each of `actions` after each of `ways`, which lead to the states of a model.
@@ -54,17 +67,24 @@ impl<'p> PinnedWalks<'p> {
         (0..count).map(|nth| self.walk(nth)).collect_vec()
     }
 
-    /// Two walks from each start, which show what it has built: the first action of each kind in a random order, and
-    /// then in the reverse order. So each comes before a kind that starts anew in one of them.
+    /// Two walks from each start, which show what it has built: the first action of each kind that keeps that, in a
+    /// random order and then in the reverse order, since one kind may remove what another would read. A start is also
+    /// run again after each of a few resets, which shows what those have left behind.
     pub fn follow_ups(&self) -> Vec<Sequence> {
         let mut all = Vec::new();
         for (start, nth) in self.starts.iter().zip(0..).filter(|_| self.transitions.is_empty()) {
-            let mut actions = self.kinds.iter().map(|it| it[0].clone()).collect_vec();
+            let mut actions = self.building.iter().map(|it| it.actions[0].clone()).collect_vec();
             Random::new(nth).shuffle(&mut actions);
             actions.truncate(MOST_FOLLOWING_STEPS);
             for _ in 0..2 {
                 all.push(start.iter().chain(&actions).take(self.depth).cloned().collect_vec());
                 actions.reverse();
+            }
+            let resets = self.kinds.iter().filter(|it| it.resets).map(|it| &it.actions[0]);
+            let count = resets.clone().count().min(MOST_RESETS);
+            for reset in resets.cycle().skip(count * nth as usize).take(count) {
+                let twice = start.iter().chain([reset]).chain(start);
+                all.push(twice.take(self.depth).cloned().collect_vec());
             }
         }
         all
@@ -82,16 +102,16 @@ impl<'p> PinnedWalks<'p> {
         }
     }
 
-    /// Where many kinds start anew, as constructors do, only a walk without them builds much.
+    /// Where many kinds remove things, only a walk without them builds much.
     fn narrow_walk(&self, random: &mut Random) -> Sequence {
-        let all = &self.kinds;
+        let all = &self.building;
         let few = [(); NARROW_KINDS].map(|()| random.below(all.len()));
         let step = |_| {
             let kind = match random.one_in(ANY_KIND) {
                 true => random.below(all.len()),
                 false => few[random.below(NARROW_KINDS)],
             };
-            all[kind][random.below(all[kind].len())].clone()
+            all[kind].actions[random.below(all[kind].actions.len())].clone()
         };
         (0..NARROW_STEPS.min(self.depth)).map(step).collect_vec()
     }
@@ -112,10 +132,11 @@ impl<'p> PinnedWalks<'p> {
                 }
             };
         let variety = VARIETIES[random.below(VARIETIES.len())];
+        let kinds = if nth.is_multiple_of(WITH_RESETS) { &self.kinds } else { &self.building };
         let mut urn = Vec::new();
         for step in 0..random.between(fewest, most) {
             if step % PHASE == 0 {
-                urn = self.urn(random);
+                urn = Self::urn(kinds, random);
             }
             let names = urn[random.below(urn.len())];
             walk.push(names[random.below(names.len().min(variety))].clone());
@@ -125,12 +146,12 @@ impl<'p> PinnedWalks<'p> {
     }
 
     /// Each kind's actions, as many times as its weight. A kind that has many weighs more.
-    fn urn(&self, random: &mut Random) -> Vec<&'p [String]> {
+    fn urn(kinds: &[&'p Kind], random: &mut Random) -> Vec<&'p [String]> {
         let (is_even, mut urn) = (random.one_in(3), Vec::new());
         while urn.is_empty() {
-            for &names in &self.kinds {
+            for Kind { actions: names, .. } in kinds {
                 let weight = if is_even { 1 } else { WEIGHTS[random.below(WEIGHTS.len())] };
-                urn.resize(urn.len() + weight * names.len().isqrt(), names);
+                urn.resize(urn.len() + weight * names.len().isqrt(), &names[..]);
             }
         }
         urn
@@ -141,24 +162,27 @@ impl<'p> PinnedWalks<'p> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn each_start_is_read_before_anything_starts_anew() {
-        let pool = ["Get", "New", "Put"].map(|it| [it.to_owned()]);
-        let starts = Vec::from_iter((0..20).map(|nth| vec![format!("Put({nth})")]));
-        let walks = PinnedWalks::new(pool.iter().map(|it| &it[..]).collect(), starts.clone(), None)
-            .follow_ups();
-        for start in starts {
-            let mut own = walks.iter().filter(|it| it.starts_with(&start));
-            assert!(
-                own.any(|walk| walk.iter().take_while(|it| *it != "New").any(|it| it == "Get"))
-            );
-        }
+    fn kind(name: impl ToString, resets: bool) -> Kind {
+        Kind { name: name.to_string(), actions: vec![name.to_string()], is_added: false, resets }
     }
 
     #[test]
-    fn some_walks_build_much_though_a_quarter_of_the_kinds_start_anew() {
-        let pool = Vec::from_iter((0..48).map(|kind| [kind.to_string()]));
-        let generator = PinnedWalks::new(pool.iter().map(|it| &it[..]).collect(), Vec::new(), None);
+    fn each_start_is_read_and_many_walks_go_on_with_no_reset() {
+        let pool =
+            ["Default", "Get", "New", "Put"].map(|it| kind(it, ["Default", "New"].contains(&it)));
+        let starts = Vec::from_iter((0..20).map(|nth| vec![format!("Put({nth})")]));
+        let generator = PinnedWalks::new(pool.iter().collect(), starts, None);
+        let resets = |walk: &&Sequence| walk.iter().any(|it| it == "New" || it == "Default");
+        let reads = |walk: &Sequence| walk.iter().any(|it| it == "Get") && !resets(&walk);
+        assert_eq!(generator.follow_ups().iter().filter(|it| reads(it)).count(), 40);
+        assert!(generator.follow_ups().iter().any(|it| *it == ["Put(7)", "New", "Put(7)"]));
+        assert!((30..=50).contains(&generator.walks(100).iter().filter(resets).count()));
+    }
+
+    #[test]
+    fn some_walks_build_much_though_a_quarter_of_the_kinds_remove_it() {
+        let pool = Vec::from_iter((0..48).map(|name| kind(name, false)));
+        let generator = PinnedWalks::new(pool.iter().collect(), Vec::new(), None);
         let builds = |nth: &usize| {
             let walk = generator.walk(*nth);
             let mut stretches = walk.split(|name| name.parse::<usize>().unwrap() >= 36);

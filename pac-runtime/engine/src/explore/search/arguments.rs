@@ -30,8 +30,6 @@ const BRANCHES: usize = 4;
 /// After a model is learned there are this many rounds of walks, and one more for every few kinds.
 const LATER_ROUNDS: usize = 4;
 const KINDS_PER_ROUND: usize = 4;
-/// Varying the deep calls may take as many walks as this many rounds of the search for rare ones.
-const DEEP_ROUNDS: usize = 32;
 /// Under a budget, each stage has at most this share of it in walks.
 const BUDGET_SHARE: usize = 8;
 const FEWEST_WALKS: usize = 16;
@@ -182,13 +180,6 @@ impl ArgumentSearch {
             (self.generator.kind_count() * self.effort.long_walks).min(self.effort.narrow_walks);
         walks.extend((0..narrow).map(|_| self.generator.narrow_walk(&mut self.random)));
         executor.beside_budget(|executor| {
-            let varied = vary_deep_calls(
-                executor,
-                &self.generator,
-                self.effort,
-                (DEEP_ROUNDS * self.effort.rare_round).min(self.most_walks),
-            )?;
-            executor.drawn.iter_mut().for_each(|drawn| drawn.varied_calls.clone_from(&varied));
             let (mut misses, mut amounts) = (Vec::new(), Amounts::default());
             for batch in walks.chunks(self.effort.round) {
                 let mut cases = self.run(executor, batch)?;
@@ -200,6 +191,8 @@ impl ArgumentSearch {
                     self.refine(executor, &cases)?;
                 }
             }
+            // After the walks, since they may be the first to get to the end of a workflow.
+            vary_deep_calls(executor, self.effort)?;
             repeat(executor, &misses, self.effort)?;
             amounts.repeat(executor, self.effort.success_repeats)?;
             Ok(self.sample_values() != before)

@@ -16,6 +16,7 @@ mod view;
 
 pub use arguments::ArgumentSearch;
 pub use coverage::CoverageSearch;
+pub use deep_calls::vary_deep_calls;
 pub use novelty::NoveltySearch;
 pub use past_faults::search_past_faults;
 pub use random::RandomSearch;

@@ -1,6 +1,7 @@
 //! Gives the steps of a way other arguments: round values, and the literals of the source.
 
 use super::Variations;
+use super::steps::PLAIN_TEXT;
 use crate::collections::CollectVec;
 use crate::data::{Datum, Numbers, Shape, Slot, Unit, Walk};
 use crate::exec::Stop;
@@ -8,6 +9,7 @@ use crate::exec::Stop;
 /// The samples of an argument have the smaller numbers.
 const LEAST_LITERAL: i128 = 4;
 const MOST_LITERALS: usize = 8;
+const FIRST_PICKS: i128 = 4;
 /// An amount whose shares and fees do not round to nothing.
 pub(super) const PLAIN_AMOUNT: i128 = 100;
 
@@ -20,7 +22,7 @@ pub(super) fn arguments_of(shape: &Shape, way: &[Datum]) -> Vec<Argument> {
 }
 
 /// The unit of an argument, if it is a whole number.
-fn unit_of(shape: &Shape, (_, slot): &Argument) -> Option<Unit> {
+pub(super) fn unit_of(shape: &Shape, slot: &Slot) -> Option<Unit> {
     if let Shape::Number(numbers) = slot.shape(shape) { Some(numbers.unit) } else { None }
 }
 
@@ -28,7 +30,7 @@ fn unit_of(shape: &Shape, (_, slot): &Argument) -> Option<Unit> {
 /// stays as it is, so that its step is still about the same thing.
 fn groups_of(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
     let mut all = arguments_of(shape, way);
-    all.retain(|it| unit_of(shape, it) != Some(Unit::Pick));
+    all.retain(|it| unit_of(shape, &it.1) != Some(Unit::Pick));
     let value = |(step, slot): &Argument| slot.get(&way[*step]);
     let mut groups = all.iter().map(|it| vec![it.clone()]).collect_vec();
     for first in &all {
@@ -38,10 +40,15 @@ fn groups_of(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
     groups
 }
 
+fn integers_of(shape: &Shape, way: &[Datum]) -> Vec<Argument> {
+    let mut all = arguments_of(shape, way);
+    all.retain(|it| unit_of(shape, &it.1) == Some(Unit::Integer));
+    all
+}
+
 /// All the integers together, as when one amount is ordered, received and shipped; and then each alone.
 fn integer_groups(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
-    let mut all = arguments_of(shape, way);
-    all.retain(|it| unit_of(shape, it) == Some(Unit::Integer));
+    let all = integers_of(shape, way);
     let alone = all.iter().map(|it| vec![it.clone()]);
     (all.len() > 1).then(|| all.clone()).into_iter().chain(alone).collect_vec()
 }
@@ -55,6 +62,30 @@ pub(super) fn with_value(way: &[Datum], arguments: &[Argument], value: &Datum) -
 }
 
 impl Variations<'_, '_> {
+    /// `way` with the first handles and a plain text, wherever those will do, since people read it in the snapshot.
+    pub(super) fn with_plain_names(&mut self, mut way: Walk) -> Result<Walk, Stop> {
+        let all = arguments_of(&self.shape, &way);
+        for argument @ (step, slot) in &all {
+            let value = slot.get(&way[*step]);
+            let mut walks = if unit_of(&self.shape, slot) == Some(Unit::Pick) {
+                let picks = (0..value.as_number().min(FIRST_PICKS)).map(Datum::Number);
+                picks.map(|it| with_value(&way, std::slice::from_ref(argument), &it)).collect_vec()
+            } else if slot.shape(&self.shape).is_text() {
+                let equal = all.iter().filter(|it| it.1.get(&way[it.0]) == value).cloned();
+                vec![with_value(
+                    &way,
+                    &equal.collect_vec(),
+                    &Datum::List(Datum::letters(PLAIN_TEXT)),
+                )]
+            } else {
+                Vec::new()
+            };
+            walks.retain(|walk| !self.is_spent() && *walk != way && self.is_safe(walk));
+            way = self.successful(walks)?.into_iter().next().unwrap_or(way);
+        }
+        Ok(way)
+    }
+
     pub(super) fn with_other_arguments(&mut self, way: &[Datum]) -> Result<Vec<Walk>, Stop> {
         let mut kept = Vec::new();
         for arguments in groups_of(&self.shape, way) {
@@ -82,13 +113,21 @@ impl Variations<'_, '_> {
         self.successful(walks)
     }
 
-    /// `way` with [`PLAIN_AMOUNT`] for each integer that can take it. A way has the smallest that will do.
+    /// `way` with [`PLAIN_AMOUNT`] for each integer that can take it, and with the steps that provide for those. A way has
+    /// the smallest amounts that will do, and an order of no items shows little of what a refund does.
     pub(super) fn with_plain_amounts(&mut self, way: &[Datum]) -> Result<Walk, Stop> {
+        let integers = integers_of(&self.shape, way);
+        let together = with_value(way, &integers, &Datum::Number(PLAIN_AMOUNT));
+        if integers.len() > 1
+            && self.is_safe(&together)
+            && self.successes(std::slice::from_ref(&together))? == [true]
+        {
+            return Ok(together);
+        }
         let mut walk = way.to_vec();
-        for integers in integer_groups(&self.shape, way) {
-            let larger = Some(with_value(&walk, &integers, &Datum::Number(PLAIN_AMOUNT)));
-            let larger = larger.filter(|it| *it != walk && self.is_safe(it)).collect_vec();
-            walk = self.successful(larger)?.pop().unwrap_or(walk);
+        for (step, slot) in integers {
+            let argument = (step + walk.len() - way.len(), slot);
+            walk = self.with_plain_amount(&walk, &argument)?.unwrap_or(walk);
         }
         Ok(walk)
     }
@@ -119,7 +158,7 @@ impl Variations<'_, '_> {
             .outcomes(&walks)?
             .into_iter()
             .zip(walks)
-            .filter(|(it, walk)| it.get(walk.len() - 1) == Some(&true));
+            .filter(|(it, walk)| super::ends_well(walk, it));
         Ok(finished
             .min_by_key(|(outcomes, _)| outcomes.iter().filter(|is_ok| !**is_ok).count())
             .map(|it| it.1))

@@ -2,22 +2,25 @@
 //!
 //! The shortest way to close a claim drafts it for one cent, and takes no step that it can do without. A random walk that
 //! drafts a large claim, or has it sent back once, seldom gets to its end. So the shortest way is changed a little at a
-//! time, while the rest of it keeps the steps connected: [`arguments`] changes its values, and [`steps`] adds calls.
+//! time, while the rest of it keeps the steps connected: [`arguments`] changes its values, [`steps`] adds calls, and
+//! [`limits`] finds the amounts at which its last call starts to fail.
 
 mod arguments;
+mod limits;
 mod steps;
 
-use crate::collections::{CollectVec, Order};
+use crate::collections::{CollectVec, Order, SortedSet};
 use crate::data::{Datum, Shape, Walk};
 use crate::exec::{Executor, Stop};
 use crate::explore::effort::Effort;
-use crate::explore::shrink::delete_steps;
+use crate::explore::shrink::shorten_way;
 use crate::explore::walk::{Drawn, WalkGenerator};
 use crate::model::Outcome;
 use crate::system::Wants;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
+use steps::inserting;
 
 /// Random walks often take a shorter way, with all sorts of arguments.
 const STEPS: RangeInclusive<usize> = 3..=24;
@@ -26,6 +29,7 @@ const LONGEST_SEEN: usize = 120;
 /// How many executions may go into shortening a way, for each of its steps.
 const TRIES_FOR_A_STEP: usize = 6;
 const MOST_KEPT: usize = 72;
+const MOST_LIMITS: usize = 16;
 
 /// The changes to one way, under way.
 struct Variations<'v, 'o> {
@@ -36,80 +40,132 @@ struct Variations<'v, 'o> {
     limit: usize,
 }
 
-/// Runs about `most` sequences with other arguments, and as many with more steps, those of the deepest calls first. It
-/// gives a few for each call that show what its arguments, and the other calls, do to it.
-pub fn vary_deep_calls(
-    executor: &mut Executor,
-    generator: &WalkGenerator<Drawn>,
-    effort: Effort,
-    most: usize,
-) -> Result<Vec<Walk>, Stop> {
-    let Some(drawn) = executor.drawn.as_ref().filter(|_| executor.form().answers_prefixes()) else {
-        return Ok(Vec::new());
+/// Varies the way to each deep call that has not been varied yet, the deepest first. It keeps a few sequences for each
+/// call, for a snapshot, that show what its arguments and the other calls do to it.
+pub fn vary_deep_calls(executor: &mut Executor, effort: Effort) -> Result<(), Stop> {
+    let (Some(generator), Some(drawn), true) =
+        (WalkGenerator::drawn(executor), &executor.drawn, executor.form().answers_prefixes())
+    else {
+        return Ok(());
     };
-    let (rare_calls, end) = (drawn.rare_calls.clone(), executor.statistics.executions + most);
-    // The tree has lost these if the model's actions were chosen anew.
-    executor.run_drawn(&rare_calls, Wants::REPLIES)?;
-    let shape = Rc::clone(generator.shape());
-    let (mut variations, mut kept) =
-        (Variations { executor, generator, shape, limit: end }, Vec::new());
-    let ways = variations.shortest_ways()?;
-    variations.limit = variations.executor.statistics.executions + most;
-    for way in &ways {
-        let mut own = variations.with_other_arguments(way)?;
-        own.splice(..0, variations.twice(way)?);
-        kept.push(own);
+    let (rare_calls, shape) = (drawn.rare_calls.clone(), Rc::clone(generator.shape()));
+    let varied = drawn.varied_calls.iter().map(|it| last_kind(it)).collect();
+    let kept = executor.beside_budget(|executor| {
+        Variations { executor, generator: &generator, shape, limit: 0 }.run(
+            effort,
+            &rare_calls,
+            &varied,
+        )
+    })?;
+    if let Some(drawn) = &mut executor.drawn {
+        drawn.varied_calls.extend(kept);
     }
-    variations.limit = variations.executor.statistics.executions + most;
-    for (way, kept) in ways.iter().zip(&mut kept) {
-        let is_rare = rare_calls.iter().any(|it| last_kind(it) == last_kind(way));
-        let mut own = if is_rare && !variations.is_spent() {
-            variations.with_more_steps(way, &ways, effort)?
-        } else {
-            Vec::new()
-        };
-        if effort.completes_ways {
-            own.extend(variations.with_enabling_steps(way)?);
-        }
-        *kept = in_turn(vec![own, std::mem::take(kept)]);
-    }
-    let most_steps = variations.executor.max_len();
-    Ok(in_turn(kept).into_iter().filter(|it| it.len() <= most_steps).take(MOST_KEPT).collect_vec())
+    Ok(())
 }
 
 fn last_kind(way: &[Datum]) -> Option<usize> {
     way.last().map(Datum::index)
 }
 
-/// The first walk of each list, then the second of each, and so on.
-fn in_turn(lists: Vec<Vec<Walk>>) -> Vec<Walk> {
+/// Whether `walk`, whose steps had these `outcomes`, got to its last step and that was ok.
+fn ends_well(walk: &[Datum], outcomes: &[bool]) -> bool {
+    outcomes.get(walk.len() - 1) == Some(&true)
+}
+
+/// The first item of each list, then the second of each, and so on.
+fn in_turn<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     let mut ranked = lists.into_iter().flat_map(|it| it.into_iter().enumerate()).collect_vec();
     ranked.order_by_key(|it| it.0);
     ranked.into_iter().map(|it| it.1).collect_vec()
 }
 
 impl Variations<'_, '_> {
+    /// The stages, in their order. The ways to the kinds that are `varied` are left as they are.
+    fn run(
+        &mut self,
+        effort: Effort,
+        rare_calls: &[Walk],
+        varied: &SortedSet<Option<usize>>,
+    ) -> Result<Vec<Walk>, Stop> {
+        self.begin_stage(effort);
+        // The tree has lost these if the model's actions were chosen anew.
+        self.executor.run_drawn(rare_calls, Wants::REPLIES)?;
+        let all = self.shortest_ways()?;
+        let ways = all.iter().filter(|it| !varied.contains(&last_kind(it))).collect_vec();
+        let (mut kept, mut limits) = (Vec::new(), Vec::new());
+        self.begin_stage(effort);
+        for way in &ways {
+            let mut own = self.with_other_arguments(way)?;
+            own.splice(..0, self.twice(way)?);
+            kept.push(own);
+        }
+        self.begin_stage(effort);
+        let mut plain_ways = Vec::new();
+        for way in &ways {
+            plain_ways.push(match effort.completes_ways {
+                true => self.with_plain_amounts(way)?,
+                false => (*way).clone(),
+            });
+        }
+        for ((way, plain), kept) in ways.iter().zip(&plain_ways).zip(&mut kept) {
+            let is_rare = rare_calls.iter().any(|it| last_kind(it) == last_kind(way));
+            let mut own = match is_rare && !self.is_spent() {
+                true => self.with_more_steps([way, plain], &all, effort)?,
+                false => Vec::new(),
+            };
+            if effort.completes_ways {
+                own.extend(self.with_enabling_steps(way)?);
+            }
+            *kept = in_turn(vec![own, std::mem::take(kept)]);
+        }
+        self.begin_stage(effort);
+        for way in plain_ways.iter().filter(|_| effort.completes_ways) {
+            limits.push(self.exact_limits(way)?);
+        }
+        let fits = |walk: &Walk| walk.len() <= self.executor.max_len();
+        let limits = in_turn(limits).into_iter().take(MOST_LIMITS).flatten().filter(fits);
+        Ok(in_turn(kept).into_iter().filter(fits).take(MOST_KEPT).chain(limits).collect_vec())
+    }
+
+    fn begin_stage(&mut self, effort: Effort) {
+        self.limit = self.executor.statistics.executions + effort.deep_walks;
+    }
+
+    /// Tries each of the `unreached` kinds after each of `ways`, and adds the new ways that this gives.
+    fn extend(&mut self, ways: &mut Vec<Walk>, mut unreached: Vec<usize>) -> Result<(), Stop> {
+        let mut next = 0;
+        while let Some(way) = ways.get(next).filter(|_| !self.is_spent()).cloned() {
+            let actions = unreached.iter().flat_map(|&kind| self.actions_beside(&way, kind, 1));
+            let walks = actions.map(|it| inserting(&way, way.len(), &it)).collect_vec();
+            for walk in self.successful(walks)? {
+                if let Some(nth) = unreached.iter().position(|&it| Some(it) == last_kind(&walk)) {
+                    unreached.remove(nth);
+                    ways.push(walk);
+                }
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
     /// The way to each deep call's success, the longest first. Each is the shortest that the run has seen, less the
     /// steps that it can do without.
     fn shortest_ways(&mut self) -> Result<Vec<Walk>, Stop> {
-        let (mut ways, mut stop) = (Vec::new(), None);
+        let (mut ways, mut unreached) =
+            (Vec::new(), (0..self.generator.kind_count()).collect_vec());
         for (outcome, word) in self.executor.shortest_ways(LONGEST_SEEN) {
-            if outcome != Outcome::Ok || word.len() < *STEPS.start() {
-                continue;
+            let way = self.executor.data(&word);
+            unreached.retain(|&it| outcome != Outcome::Ok || Some(it) != last_kind(&way));
+            if outcome == Outcome::Ok && way.len() >= *STEPS.start() {
+                let succeeds =
+                    |walk| Ok::<_, Stop>(!self.is_spent() && self.successes(&[walk])?[0]);
+                ways.push(shorten_way(&way, TRIES_FOR_A_STEP * way.len(), succeeds)?);
             }
-            let mut start = self.executor.data(&word);
-            let last = start.split_off(word.len() - 1);
-            let start = delete_steps(start, TRIES_FOR_A_STEP * word.len(), |start| {
-                let walks =
-                    (stop.is_none() && !self.is_spent()).then(|| [[start, &last].concat()])?;
-                let successes = self.successes(&walks).map_err(|it| stop = Some(it)).ok()?;
-                (successes == [true]).then(|| start.to_vec())
-            });
-            ways.push([start, last].concat());
         }
+        self.extend(&mut ways, unreached)?;
         ways.retain(|way| STEPS.contains(&way.len()));
         ways.order_by_key(|way| Reverse(way.len()));
-        stop.map_or(Ok(ways), Err)
+        ways.into_iter().map(|way| self.with_plain_names(way)).collect()
     }
 
     fn is_spent(&self) -> bool {
@@ -127,14 +183,10 @@ impl Variations<'_, '_> {
             .collect_vec())
     }
 
-    /// Runs each walk, and says whether it gets to its last step and that is ok.
+    /// Runs each walk, and says whether it [`ends_well`].
     fn successes(&mut self, walks: &[Walk]) -> Result<Vec<bool>, Stop> {
         let outcomes = self.outcomes(walks)?;
-        Ok(walks
-            .iter()
-            .zip(outcomes)
-            .map(|(walk, it)| it.get(walk.len() - 1) == Some(&true))
-            .collect_vec())
+        Ok(walks.iter().zip(outcomes).map(|(walk, it)| ends_well(walk, &it)).collect_vec())
     }
 
     /// Those of `walks` whose last step is ok.
