@@ -148,6 +148,73 @@ fn what_is_left_of_a_limit_is_pinned_though_the_shortest_way_has_only_zeros() {
     assert_eq!(stored.run(shop(false)).verdict, Verdict::Changed);
 }
 
+#[derive(Action, Clone, Debug)]
+enum Dispensing {
+    Prescribe(u32),
+    Verify(Pick),
+    Fill(Pick),
+    PickUp(Pick),
+    Wait(u16),
+}
+
+/// A patient pays for up to `cap` tablets a year. A prescription is of 20 to 90, and is dropped by a call out of turn.
+fn pharmacy(cap: u32, resets_each_year: bool) -> Adequacy {
+    let step = move |(all, paid, day): &mut (Vec<(u8, u32)>, u32, u32), op| {
+        let (Pick(nth), from) = match op {
+            Dispensing::Prescribe(tablets) => {
+                return Some(reply!((20..=90).contains(&tablets).then(|| all.push((0, tablets)))));
+            }
+            Dispensing::Wait(days) => {
+                let year = std::mem::replace(day, *day + u32::from(days)) / 365;
+                return Some(reply!(*paid *= u32::from(!resets_each_year || year == *day / 365)));
+            }
+            Dispensing::Verify(id) => (id, 0),
+            Dispensing::Fill(id) => (id, 1),
+            Dispensing::PickUp(id) => (id, 2),
+        };
+        let nth = nth.checked_rem(all.len())?;
+        let (stage, tablets) = all[nth];
+        all[nth].0 = if stage == from { from + 1 } else { u8::MAX };
+        let due = if from == 2 { tablets.min(cap - *paid) } else { 0 };
+        Some(reply!((stage == from).then(|| *paid += due).map(|()| due)))
+    };
+    Adequacy::steps(Dispensing::all, Default::default, step).claim(Claim::Faults)
+}
+
+#[test]
+fn a_cap_that_only_several_rounds_of_a_workflow_reach_is_pinned() {
+    let stored = Stored::of(pharmacy(300, true));
+    for changed in [pharmacy(u32::MAX, true), pharmacy(300, false)] {
+        assert_eq!(stored.run(changed).verdict, Verdict::Changed);
+    }
+}
+
+#[test]
+fn the_time_at_which_a_used_up_quota_is_given_again_is_pinned() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Issue,
+        Activate,
+        Send(u16, u32),
+    }
+
+    let line = |day: u32| {
+        let step = move |(stage, latest, sent): &mut (u8, u32, u32), op| {
+            let next = match (op, *stage) {
+                (Op::Issue, 0) | (Op::Activate, 1) => Some((*stage + 1, 0, 0)),
+                (Op::Send(cents, now), 2) => {
+                    let sent = u32::from(cents) + if now / day > *latest { 0 } else { *sent };
+                    (sent <= 2_000).then_some((2, (now / day).max(*latest), sent))
+                }
+                _ => None,
+            };
+            reply!(next.map(|it| (*stage, *latest, *sent) = it))
+        };
+        Adequacy::steps(Op::all, Default::default, step).claim(Claim::Faults)
+    };
+    assert_eq!(Stored::of(line(86_400)).run(line(86_401)).verdict, Verdict::Changed);
+}
+
 #[test]
 fn only_an_action_that_drops_everything_unread_is_left_out_of_some_walks() {
     #[derive(Action, Clone, Debug)]

@@ -242,14 +242,14 @@ impl Shape {
         }
     }
 
-    /// `datum`, with each whole number changed as `change` says.
-    pub fn map_numbers(&self, datum: &Datum, change: &dyn Fn(&Numbers, i128) -> i128) -> Datum {
-        if let Self::Number(numbers) = self {
-            return Datum::Number(change(numbers, datum.as_number()));
+    /// `datum`, with each part replaced for which `change` gives another.
+    pub fn map(&self, datum: &Datum, change: &dyn Fn(&Self, &Datum) -> Option<Datum>) -> Datum {
+        if let Some(changed) = change(self, datum) {
+            return changed;
         }
         let mut changed = datum.clone();
         for (at, part) in changed.parts_mut().iter_mut().enumerate() {
-            *part = self.of_part(datum, at).map_numbers(part, change);
+            *part = self.of_part(datum, at).map(part, change);
         }
         changed
     }

@@ -3,7 +3,7 @@
 use super::Variations;
 use super::steps::PLAIN_TEXT;
 use crate::collections::CollectVec;
-use crate::data::{Datum, Numbers, Shape, Slot, Unit, Walk};
+use crate::data::{Datum, Shape, Slot, Unit, Walk};
 use crate::exec::Stop;
 
 /// The samples of an argument have the smaller numbers.
@@ -28,7 +28,7 @@ pub(super) fn unit_of(shape: &Shape, slot: &Slot) -> Option<Unit> {
 
 /// Each argument alone, and then each group of equal ones, since a later step may have to repeat an amount. A `Pick`
 /// stays as it is, so that its step is still about the same thing.
-fn groups_of(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
+pub(super) fn groups_of(shape: &Shape, way: &[Datum]) -> Vec<Vec<Argument>> {
     let mut all = arguments_of(shape, way);
     all.retain(|it| unit_of(shape, &it.1) != Some(Unit::Pick));
     let value = |(step, slot): &Argument| slot.get(&way[*step]);
@@ -132,55 +132,29 @@ impl Variations<'_, '_> {
         Ok(walk)
     }
 
-    /// `way` twice over, since a count or a sum shows only then. The second time may need the next ids, so those are
-    /// tried too, and the walk with the most successes is taken. `None` if none of them ends in a success.
-    pub(super) fn twice(&mut self, way: &[Datum]) -> Result<Option<Walk>, Stop> {
-        let shape = &*self.shape;
-        let with_later_picks = |by: i128| {
-            let later =
-                |it: &Numbers, number: i128| number + if it.unit == Unit::Pick { by } else { 0 };
-            way.iter().map(|it| shape.map_numbers(it, &later)).collect_vec()
-        };
-        let with_next_id = |ids: &Vec<Argument>| {
-            let (step, slot) = &ids[0];
-            with_value(
-                way,
-                ids,
-                &Datum::Number(slot.get(&way[*step]).as_number().saturating_add(1)),
-            )
-        };
-        let mut seconds = (0..=2).map(with_later_picks).collect_vec();
-        seconds.dedup();
-        seconds.extend(groups_of(shape, way).iter().map(with_next_id));
-        seconds.retain(|it| self.is_safe(it));
-        let walks = seconds.iter().map(|it| [way, it].concat()).collect_vec();
-        let finished = self
-            .outcomes(&walks)?
-            .into_iter()
-            .zip(walks)
-            .filter(|(it, walk)| super::ends_well(walk, it));
-        Ok(finished
-            .min_by_key(|(outcomes, _)| outcomes.iter().filter(|is_ok| !**is_ok).count())
-            .map(|it| it.1))
-    }
-
-    fn is_safe(&self, walk: &[Datum]) -> bool {
+    pub(super) fn is_safe(&self, walk: &[Datum]) -> bool {
         walk.iter().all(|it| self.shape.is_safe(it))
     }
 
-    /// Sets all of `arguments` to each of some rising values. It gives the walks with the largest value that succeeds,
-    /// with the next, and with a middling one.
+    /// `way` with all of `arguments` set to each of some rising values.
+    pub(super) fn at_rising_values(&self, way: &[Datum], arguments: &[Argument]) -> Vec<Walk> {
+        let ((step, slot), Some(drawn)) = (&arguments[0], &self.executor.drawn) else {
+            return Vec::new();
+        };
+        let values = slot.shape(&self.shape).likely_limits(slot.get(&way[*step]), &drawn.literals);
+        let mut walks = values.iter().map(|it| with_value(way, arguments, it)).collect_vec();
+        walks.retain(|walk| walk != way && self.is_safe(walk));
+        walks
+    }
+
+    /// Of the walks [`at_rising_values`](Self::at_rising_values), those with the largest value that succeeds, with the
+    /// next, and with a middling one.
     pub(super) fn at_likely_limits(
         &mut self,
         way: &[Datum],
         arguments: &[Argument],
     ) -> Result<Vec<Walk>, Stop> {
-        let ((step, slot), Some(drawn)) = (&arguments[0], &self.executor.drawn) else {
-            return Ok(Vec::new());
-        };
-        let values = slot.shape(&self.shape).likely_limits(slot.get(&way[*step]), &drawn.literals);
-        let mut walks = values.iter().map(|it| with_value(way, arguments, it)).collect_vec();
-        walks.retain(|walk| walk != way && self.is_safe(walk));
+        let walks = self.at_rising_values(way, arguments);
         let successes = self.successes(&walks)?;
         let places = (0..walks.len()).filter(|&nth| successes[nth]).collect_vec();
         let Some(&largest) = places.last() else { return Ok(Vec::new()) };

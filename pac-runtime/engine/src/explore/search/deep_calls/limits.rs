@@ -19,21 +19,39 @@ const MOST_POWER: u32 = 16;
 pub(super) type Limit = [Walk; 2];
 
 impl Variations<'_, '_> {
-    /// The limits of a repeat of the last step, since the first may have used up a part of what is allowed; then those of
-    /// the amounts of `way`; and then those of a step of each kind before its last.
+    /// The limits of a repeat of the last step, and then those of `way` itself.
     pub(super) fn exact_limits(&mut self, way: &Walk) -> Result<Vec<Limit>, Stop> {
-        let (mut limits, last) = (Vec::new(), way.len() - 1);
-        let repeated = inserting(way, last, &way[last]);
-        for slot in self.shape.slots(&way[last]) {
-            limits.extend(self.limits_of(&repeated, &(last + 1, slot))?);
+        let mut limits = self.limits_of_repeat(way)?;
+        limits.extend(self.limits_from(0, way)?);
+        Ok(limits)
+    }
+
+    /// The first call may have used up a part of what is allowed. If a repeat can be refused, something may allow it
+    /// again, as a new day does for a daily quota.
+    fn limits_of_repeat(&mut self, way: &Walk) -> Result<Vec<Limit>, Stop> {
+        let (repeated, mut limits) = (inserting(way, way.len(), &way[way.len() - 1]), Vec::new());
+        for slot in self.shape.slots(&repeated[way.len()]) {
+            limits.extend(self.limits_of(&repeated, &(way.len(), slot))?);
         }
-        for argument in arguments_of(&self.shape, way) {
-            limits.extend(self.limits_of(way, &argument)?);
+        let walks = [repeated].into_iter().chain(limits.iter().flatten().cloned()).collect_vec();
+        if let Some(refused) = self.successes(&walks)?.iter().position(|is_ok| !is_ok) {
+            let mut further = self.limits_from(way.len(), &walks[refused])?;
+            further.retain(|it| !limits.contains(it));
+            limits.extend(further);
+        }
+        Ok(limits)
+    }
+
+    /// The limits of the amounts of `walk` from its `first` step on, and those of a step of each kind before its last.
+    fn limits_from(&mut self, first: usize, walk: &Walk) -> Result<Vec<Limit>, Stop> {
+        let (mut limits, last) = (Vec::new(), walk.len() - 1);
+        for argument in arguments_of(&self.shape, walk).iter().filter(|it| it.0 >= first) {
+            limits.extend(self.limits_of(walk, argument)?);
         }
         for kind in 0..self.generator.kind_count() {
-            let action = self.actions_beside(&way[last..], kind, 1).swap_remove(0);
+            let action = self.actions_beside(&walk[last..], kind, 1).swap_remove(0);
             for slot in self.shape.slots(&action) {
-                limits.extend(self.limits_of(&inserting(way, last, &action), &(last, slot))?);
+                limits.extend(self.limits_of(&inserting(walk, last, &action), &(last, slot))?);
             }
         }
         Ok(limits)

@@ -2,11 +2,12 @@
 //!
 //! The shortest way to close a claim drafts it for one cent, and takes no step that it can do without. A random walk that
 //! drafts a large claim, or has it sent back once, seldom gets to its end. So the shortest way is changed a little at a
-//! time, while the rest of it keeps the steps connected: [`arguments`] changes its values, [`steps`] adds calls, and
-//! [`limits`] finds the amounts at which its last call starts to fail.
+//! time, while the rest of it keeps the steps connected: [`arguments`] changes its values, [`steps`] adds calls,
+//! [`rounds`] repeats it, and [`limits`] finds the amounts at which its last call starts to fail.
 
 mod arguments;
 mod limits;
+mod rounds;
 mod steps;
 
 use crate::collections::{CollectVec, Order, SortedSet};
@@ -29,7 +30,7 @@ const LONGEST_SEEN: usize = 120;
 /// How many executions may go into shortening a way, for each of its steps.
 const TRIES_FOR_A_STEP: usize = 6;
 const MOST_KEPT: usize = 72;
-const MOST_LIMITS: usize = 16;
+const MOST_LIMITS: usize = 24;
 
 /// The changes to one way, under way.
 struct Variations<'v, 'o> {

@@ -37,7 +37,7 @@ pub(super) fn inserting(way: &[Datum], at: usize, action: &Datum) -> Walk {
 }
 
 impl Variations<'_, '_> {
-    /// `way` after the ways to other calls, with a step of each other kind in it, and with its last step repeated.
+    /// `way` after the ways to other calls, with a step of each other kind in it, in many rounds, and with its last step repeated.
     /// `plain` is the same way [`with_plain_amounts`](Self::with_plain_amounts).
     pub(super) fn with_more_steps(
         &mut self,
@@ -60,6 +60,7 @@ impl Variations<'_, '_> {
         // None of the added kinds starts the system anew, so they can read what two runs of the workflow have left.
         let twice = self.twice(plain)?.map(|it| [it, added].concat());
         kept.splice(..0, (full != *way).then_some(full).into_iter().chain(twice));
+        kept.splice(..0, self.in_many_rounds(plain)?);
         kept.extend(self.repeated_until_refused(way)?);
         Ok(kept)
     }
@@ -170,7 +171,7 @@ impl Variations<'_, '_> {
         }
         let is_pick = |slot: &Slot| unit_of(shape, slot) == Some(Unit::Pick);
         let mut keys = arguments_of(shape, steps);
-        keys.retain(|(_, key)| slots.first().is_some_and(|first| is_pick(key) || !is_pick(first)));
+        keys.retain(|(_, key)| slots.first().is_some_and(|first| is_pick(key) == is_pick(first)));
         let keys = keys.into_iter().map(|(step, it)| it.get(&steps[step]).clone());
         let about = keys.filter_map(|key| Some(slots.first()?.set(&action, key)));
         let mut actions = about.filter(|it| shape.is_safe(it)).collect_vec();

@@ -2,7 +2,7 @@
 
 use super::{LONGEST_EDITED, Shrinker, symbol};
 use crate::collections::{CollectVec, Order};
-use crate::data::{ArgumentGenerator, Datum, Numbers, SampleValues, Shape, Unit};
+use crate::data::{ArgumentGenerator, Datum, SampleValues, Shape, Unit};
 use crate::exec::{Executor, FaultKind};
 use crate::explore::shrink::runs::{SHORT_WITH_CYCLES, runs};
 use crate::model::{Symbol, Word, variant_of};
@@ -75,11 +75,15 @@ impl Shrinker<'_, '_, '_> {
     pub(super) fn delete_and_count_down(&mut self, shape: &Shape) -> bool {
         let (word, walk) = (self.fault.word.clone(), self.walk());
         let mut less_from = |from: i128| -> Word {
-            let less = |numbers: &Numbers, number: i128| {
+            let less = |shape: &Shape, part: &Datum| {
+                let (Shape::Number(numbers), number) = (shape, part.as_number()) else {
+                    return None;
+                };
                 let is_place = matches!(numbers.unit, Unit::Pick | Unit::Size);
-                number - i128::from(is_place && number >= from && numbers.admits(number - 1))
+                (is_place && number >= from && numbers.admits(number - 1))
+                    .then(|| Datum::Number(number - 1))
             };
-            let lowered = |step: usize| match shape.map_numbers(&walk[step], &less) {
+            let lowered = |step: usize| match shape.map(&walk[step], &less) {
                 action if action != walk[step] && shape.admits(&action) => {
                     symbol(self.executor, &action)
                 }
