@@ -131,7 +131,7 @@ fn table(summary: &Summary) -> String {
         "test",
         "BCR",
         "at least",
-        "baseline",
+        "with no states",
         "code",
         "states",
         "sequences",

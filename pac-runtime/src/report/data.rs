@@ -18,12 +18,12 @@ impl Arguments {
     pub fn describe(&self) -> String {
         let (walks, samples) = (counted(self.walks, "sequence"), counted(self.samples, "action"));
         match &self.open[..] {
-            _ if self.samples == 0 => format!("drawn in {walks}"),
+            _ if self.samples == 0 => format!("random ones were tried in {walks}"),
             [] => format!(
-                "drawn in {walks}. Each call succeeded or was refused just as it does with a typical argument, so the model has only {samples}. Sizes and lengths stay small unless `range` or `len` asks for more"
+                "random ones were tried in {walks}. Each call succeeded or was refused just as it does with a typical argument, so the model has only {samples}. Sizes and lengths stay small unless `range` or `len` asks for more"
             ),
             kinds => format!(
-                "drawn in {walks}, to look for faults. What {} do may depend on their arguments, so the score covers only {} combinations of a call and typical arguments",
+                "random ones were tried in {walks}, to look for faults. Whether {} succeed may depend on their arguments, so the score is only about {} calls with typical arguments, such as 0, 1 and 2",
                 list(kinds, 6),
                 self.samples
             ),

@@ -63,7 +63,10 @@ fn a_threshold_on_an_argument_is_in_the_closed_model() {
 fn control_that_depends_on_its_data_is_never_called_closed() {
     let report = set().run().unwrap();
     assert_is(&report, Verdict::Adequate, Claim::Approximate);
-    assert!(report.to_string().contains("What `Add`, `Remove` do may depend on"), "{report}");
+    assert!(
+        report.to_string().contains("Whether `Add`, `Remove` succeed may depend on"),
+        "{report}"
+    );
     for demanding in [set().claim(Claim::Closed), set().max_states(500)] {
         assert!(!demanding.run().unwrap().passed());
     }
