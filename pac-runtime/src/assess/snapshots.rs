@@ -241,13 +241,19 @@ pub(super) fn was_written(report: &Report) -> bool {
     report.details.snapshot.as_ref().is_some_and(|it| it.status == SnapshotStatus::Written)
 }
 
-/// Whether `old` can keep its sections, so that only those are rewritten whose answers have changed.
-pub(super) fn can_update(old: &Snapshot, executor: &Executor) -> bool {
+/// `old`, if it can keep its sections, so that only those are rewritten whose answers have changed.
+pub(super) fn updatable<'s>(
+    old: Option<&'s Snapshot>,
+    executor: &mut Executor,
+) -> Result<Option<&'s Snapshot>, Stop> {
+    let Some(old) = old else { return Ok(None) };
     let examples = old.pins.iter().flat_map(Pins::starts).flatten();
-    is_current(old, executor)
+    let can_update = is_current(old, executor)
         && old.search >= Search::of(executor)
         && old.pins.as_ref().is_none_or(|it| it.has_values == executor.may_give_values())
         && old.actions.names().chain(examples).all(|it| executor.has_action(it))
+        && !old.pins.as_ref().map_or(Ok(false), |it| it.has_stale_starts(executor))?;
+    Ok(can_update.then_some(old))
 }
 
 /// A snapshot with this `automaton`, and with today's pins.
@@ -258,7 +264,7 @@ fn pinned(
     executor: &mut Executor,
 ) -> Result<Snapshot, Stop> {
     let updated =
-        old.filter(|it| can_update(it, executor) && it.automaton.is_some() == automaton.is_some());
+        updatable(old.filter(|it| it.automaton.is_some() == automaton.is_some()), executor)?;
     let search = Search::of(executor);
     let mut snapshot = Snapshot {
         version: Version::LATEST,

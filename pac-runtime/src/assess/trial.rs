@@ -217,9 +217,10 @@ impl<'t> Trial<'t> {
             }
             // A snapshot that was written without coverage has no corpus yet, and gets a whole one.
             let lacks_corpus = self.plan.corpus.as_ref().is_some_and(|it| !it.path.exists());
-            let updated = snapshot
-                .as_ref()
-                .filter(|it| !lacks_corpus && snapshots::can_update(it, &self.executor));
+            let updated = snapshots::updatable(
+                snapshot.as_ref().filter(|_| !lacks_corpus),
+                &mut self.executor,
+            )?;
             updated.into_iter().for_each(|it| guidance.keep_to_new_actions(it));
         }
         match self.compare(file, snapshot.as_ref(), guidance, &measured, &mut report) {

@@ -20,9 +20,9 @@ pub(super) use sets::{FirstDigest, WalkSet};
 pub(crate) use walks::PinnedWalks;
 
 use crate::Error;
-use crate::collections::CollectVec;
+use crate::collections::{CollectVec, SortedMap};
 use crate::exec::{Executor, Stop};
-use crate::model::{Case, Reply};
+use crate::model::{Case, Outcome, Reply, variant_of};
 use crate::store::Sequence;
 use crate::system::Wants;
 use crate::text::{grouped, stable_hash};
@@ -72,6 +72,23 @@ impl Pins {
     /// The sequences that walks start from.
     pub fn starts(&self) -> impl Iterator<Item = &Sequence> {
         self.examples.iter().filter(|it| it.is_start).map(|it| &it.actions)
+    }
+
+    /// Whether some variant no longer succeeds at the end of a third of the starts where it did. That happens when a workflow
+    /// gains a step, say. The walks would then stop short of what they were chosen to reach.
+    pub(crate) fn has_stale_starts(&self, executor: &mut Executor) -> Result<bool, Stop> {
+        let succeeded =
+            |it: &&Example| it.reply.as_ref().is_some_and(|it| it.outcome() == Outcome::Ok);
+        let starts = self.examples.iter().filter(|it| it.is_start).filter(succeeded);
+        let starts = starts.map(|it| it.actions.clone()).collect_vec();
+        let (form, mut counts) = (executor.form(), SortedMap::<_, (usize, usize)>::new());
+        for (start, case) in starts.iter().zip(run(executor, &starts, Wants::REPLIES)?) {
+            let last = case.answer.get(form.replied(&case.word).len().saturating_sub(1));
+            let (all, lost) = counts.get_or_default(start.last().map(|it| variant_of(it)));
+            *all += 1;
+            *lost += usize::from(!last.is_some_and(|it| it.is_ok()));
+        }
+        Ok(counts.values().any(|&(all, lost)| 3 * lost >= all))
     }
 
     pub fn has_unsteady_walks(&self) -> bool {
