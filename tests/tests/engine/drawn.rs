@@ -1,6 +1,8 @@
 //! Drawn arguments: what is drawn, and what a model says of it.
 
-use pac_runtime::{Action, Adequacy, Claim, Handles, Learner, Pick, Report, Verdict, reply};
+use pac_runtime::{
+    Action, Adequacy, Claim, Handles, Learner, Pick, PickOr, Report, Verdict, reply,
+};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -302,4 +304,20 @@ fn a_size_is_never_given_the_large_value_of_another_argument() {
     };
     let report = Adequacy::steps(Op::all, || (), step).claim(Claim::Faults).run().unwrap();
     assert!(report.passed(), "{report}");
+}
+
+#[test]
+fn a_made_up_code_that_is_always_refused_gives_no_warning() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Issue,
+        Redeem(PickOr<u32>),
+    }
+
+    let step = |(is_due, codes): &mut (bool, Handles<u32>), op| match op {
+        Op::Issue => Some(reply!((!std::mem::replace(is_due, true)).then(|| codes.add(107_919)))),
+        Op::Redeem(code) => Some(reply!(code.among(codes)? == 107_919 && std::mem::take(is_due))),
+    };
+    let report = Adequacy::steps(Op::all, Default::default, step).run().unwrap();
+    assert!(report.passed() && report.warnings.is_empty(), "{report}");
 }

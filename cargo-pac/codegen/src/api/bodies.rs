@@ -166,6 +166,20 @@ impl Index {
         self.body(method).is_some_and(|(_, function)| names.iter().any(|it| function.calls(it)))
     }
 
+    /// The names in the expression that ends the body of `method`, such as `Ok`, `parcel` and `code` in `Ok(parcel.code)`.
+    pub fn names_in_result(&self, method: &Method) -> Vec<String> {
+        struct Names(Vec<String>);
+        impl Visit<'_> for Names {
+            fn visit_ident(&mut self, name: &syn::Ident) {
+                self.0.push(name.to_string());
+            }
+        }
+        let mut names = Names(Vec::new());
+        let last = self.body(method).and_then(|(_, it)| it.statements.as_ref()?.last());
+        last.into_iter().for_each(|it| names.visit_stmt(it));
+        names.0
+    }
+
     /// Whether only the type's own methods call its method `name`.
     pub(super) fn is_helper(&self, def: DefId, name: &str) -> bool {
         let callers = self.bodies_of(def.0).functions.iter().filter(|it| it.calls(name));

@@ -1,7 +1,7 @@
 //! Keeps the ids and tokens that calls return, and passes one of them where another call takes one.
 
 use super::arguments::Argument;
-use super::issued::{ENDING, IDENTIFYING, ends_in, may_repeat};
+use super::issued::{ENDING, may_repeat};
 use super::naming::has_word;
 use super::{Access, Arm, Handling, PartId, Planner, Reason, Role, Step, Target, Value};
 use crate::api::{Method, Receiver, Ty};
@@ -38,7 +38,7 @@ impl Planner<'_> {
         if self.is_plain(own) {
             let handles = self
                 .part(Role::Handles, ty)
-                .filter(|_| ends_in(&argument.name, &IDENTIFYING) && !argument.is_standalone)?;
+                .filter(|_| self.names_handle(&argument.name) && !argument.is_standalone)?;
             // A place in a list that no call can refuse must be one that the system gave.
             if ty.is("usize") && self.issued(ty).is_some_and(|it| !it.is_always_checked) {
                 return pick(handles, Access::Place, None);
@@ -225,6 +225,19 @@ mod tests {
             impl Subject { pub fn log_in(&mut self, user: &str) -> String { String::new() } pub fn check(&self, token: &str) -> bool { true } }",
         )
         .has(&["Check(PickOr<String>)", "LogIn(String)", "tokens.add("]);
+    }
+
+    #[test]
+    fn a_code_is_picked_only_if_some_method_returns_one() {
+        let source = "#[derive(Default)] pub struct Subject { code: u32, fee: u32 }
+            #[derive(Clone, Copy)] pub struct ParcelId(u8);
+            impl Subject {
+                pub fn announce(&mut self) -> ParcelId { ParcelId(0) }
+                pub fn deposit(&mut self, id: ParcelId) -> Option<u32> { Some(self.code) }
+                pub fn collect(&mut self, id: ParcelId, code: u32) -> bool { true }
+            }";
+        driver(source).has(&["Collect(Pick, PickOr<u32>)", "ids.add(it)"]);
+        driver(&source.replace("self.code", "self.fee")).has(&["Collect(Pick, u32)"]);
     }
 
     #[test]

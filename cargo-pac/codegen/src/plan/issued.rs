@@ -8,11 +8,13 @@ use super::{Planner, Role, docs, is_same};
 use crate::api::{Effect, Field, Method, Receiver, Ty};
 
 /// A type or a parameter whose name ends in one of these stands for something that was handed out.
-pub(super) const IDENTIFYING: [&str; 8] =
+const IDENTIFYING: [&str; 8] =
     ["id", "token", "handle", "ticket", "uuid", "receipt", "lease", "session"];
 /// So does a type whose name ends in one of these, though a parameter of such a name is often plain data.
 const IDENTIFYING_TYPES: [&str; 8] =
     ["key", "index", "idx", "ref", "symbol", "op", "operation", "ctx"];
+/// So does a parameter whose name ends in one of these, if some method returns a value of that name. A country's code is plain data.
+const CODES: [&str; 4] = ["code", "pin", "otp", "nonce"];
 /// A method with one of these words in its name ends what a handle stands for.
 pub(super) const ENDING: [&str; 17] = [
     "filter",
@@ -124,10 +126,25 @@ impl Planner<'_> {
         matches!(ty, Ty::Named(name, _) if self.index.origin(name) == ("uuid", "Uuid"))
     }
 
+    /// Whether a parameter of this name, and of a plain type, may be a handle.
+    pub(super) fn names_handle(&self, parameter: &str) -> bool {
+        ends_in(parameter, &IDENTIFYING) || ends_in(parameter, &self.returned_codes)
+    }
+
+    /// Which of the [`CODES`] `method` returns without being given it, going by its name and by the end of its body.
+    fn returned_code(&self, method: &Method) -> Option<&'static str> {
+        self.yielded(&method.output).iter().find(|it| self.is_plain(&it.0))?;
+        let names = [self.index.names_in_result(method), vec![method.name.clone()]].concat();
+        CODES.into_iter().find(|code| {
+            names.iter().any(|it| ends_in(it, &[code]))
+                && !method.inputs.iter().any(|it| ends_in(&it.0, &[code]))
+        })
+    }
+
     pub(super) fn takes(&self, method: &Method, ty: &Ty) -> bool {
         method.inputs.iter().any(|(name, input)| match self.is_plain(ty) {
             true => {
-                ends_in(name, &IDENTIFYING)
+                self.names_handle(name)
                     && (is_same(input.without_refs(), ty)
                         || ty.is("String") && input.without_refs().is("str"))
             }
@@ -152,7 +169,9 @@ impl Planner<'_> {
                 || Some(name) == field
                 || name.rsplit_once('_').is_some_and(|it| is_result(it.0))
         };
-        self.takes(method, ty) && (!is_id || method.inputs.iter().any(|it| is_its_name(&it.0)))
+        self.takes(method, ty)
+            && self.returned_code(method).is_none()
+            && (!is_id || method.inputs.iter().any(|it| is_its_name(&it.0)))
     }
 
     /// Whether `method` makes a new value of this type, and does not only pass one on.
@@ -166,8 +185,9 @@ impl Planner<'_> {
                     || (method.receiver == Receiver::Mutable && !self.is_data(ty))
             }
             None => {
+                let is_about_an_id = method.inputs.iter().any(|it| it.0 == "id");
                 may_change
-                    && !method.inputs.iter().any(|it| it.0 == "id")
+                    && (!is_about_an_id || self.returned_code(method).is_some())
                     && !has_word(&method.name, &ENDING)
             }
         }
@@ -220,6 +240,7 @@ impl Planner<'_> {
     /// Notes each type of handle: one method gives it, and another takes it.
     pub(super) fn find_issued(&mut self) {
         let methods = self.reachable_methods();
+        self.returned_codes = methods.iter().filter_map(|it| self.returned_code(it)).collect();
         for method in &methods {
             let carried = self.carried(&method.output);
             let in_variants = carried.iter().map(|it| (it.clone(), None));

@@ -93,6 +93,8 @@ pub struct Planner<'i> {
     hashed_arguments: Vec<Ty>,
     /// The types whose values only the system makes.
     issued: Vec<issued::Issued>,
+    /// The words, such as `code`, for the plain values that some method hands out.
+    returned_codes: Vec<&'static str>,
     /// The crate's own types that stand in for a trait.
     dependencies: Vec<Ty>,
     /// The types whose values are being planned, the outermost first.
@@ -121,6 +123,7 @@ impl<'i> Planner<'i> {
             changes_counted: false,
             hashed_arguments: Vec::new(),
             issued: Vec::new(),
+            returned_codes: Vec::new(),
             dependencies: Vec::new(),
             building: Vec::new(),
             nesting: 0,

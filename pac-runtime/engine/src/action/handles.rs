@@ -59,9 +59,16 @@ impl<T> PickOr<T> {
     }
 }
 
+/// Whether `shape` is that of a [`Pick`] or of a [`PickOr`].
+pub(crate) fn picks(shape: &Shape) -> bool {
+    matches!(shape, Shape::Choice(variants) if variants.first().is_some_and(|it| it.pieces == PICK))
+}
+
+const PICK: &[&str] = &["Pick(", ")"];
+
 fn pick() -> Variant {
     let place = Shape::Number(Numbers::new(Unit::Pick, 0, i128::from(u32::MAX)));
-    Variant::new(&["Pick(", ")"], vec![place])
+    Variant::new(PICK, vec![place])
 }
 
 drawn! {

@@ -16,6 +16,7 @@ mod time_step;
 
 pub use actions::{Actions, DrawnType, Resolved};
 pub use definition::{Action, name_of};
+pub(crate) use handles::picks;
 pub use handles::{Handles, Pick, PickOr};
 pub use moment::Moment;
 pub use time_step::TimeStep;

@@ -2,6 +2,7 @@
 //! other action gets the next free symbol when it is first used.
 
 use super::{Executor, Outcomes, Stop, SuccessRate, Views};
+use crate::action::picks;
 use crate::collections::{CollectVec, SortedMap, SortedSet};
 use crate::data::{Datum, SampleValues, Shape, Walk};
 use crate::literals::LazyLiterals;
@@ -185,13 +186,12 @@ impl Executor<'_> {
         names.iter().map(|name| symbol(name.as_ref())).collect()
     }
 
-    /// The model's actions that never succeeded, with any arguments.
+    /// The model's actions that never succeeded, with any arguments. A made-up token need not succeed if a picked one does.
     pub fn never_succeeded(&self) -> Vec<String> {
         let (outcomes, actions) = (&self.statistics.outcomes, self.vocabulary.actions());
         let family = |nth: usize| {
-            self.drawn
-                .as_ref()
-                .map_or(Datum::Listed(nth), |drawn| drawn.shape.family(&drawn.data[nth]))
+            let Some(Drawn { shape, data, .. }) = &self.drawn else { return Datum::Listed(nth) };
+            shape.map(&shape.family(&data[nth]), &|it, _| picks(it).then_some(Datum::Listed(0)))
         };
         let families: SortedSet<Datum> =
             (0..outcomes.len()).filter(|&nth| outcomes[nth].has_succeeded).map(family).collect();
