@@ -14,16 +14,18 @@ enum Op {
     Close(u16),
 }
 
-/// Each claim goes through every action in turn. `payout` gives what closing it returns.
-fn claims(payout: fn(u32) -> u32) -> Adequacy {
+const IN_ORDER: [u8; 5] = [0, 1, 2, 3, 4];
+
+/// After its draft, a claim goes through each action at the stage that `stages` gives. `payout` gives what closing it returns.
+fn claims(stages: [u8; 5], payout: fn(u32) -> u32) -> Adequacy {
     let step = move |claims: &mut BTreeMap<u16, (u8, u32)>, op| {
         let (claim, from) = match op {
             Op::Draft(claim, cents) => return reply!(claims.insert(claim, (0, cents)).is_none()),
-            Op::Submit(claim) => (claim, 0),
-            Op::Review(claim) => (claim, 1),
-            Op::Approve(claim) => (claim, 2),
-            Op::Pay(claim) => (claim, 3),
-            Op::Close(claim) => (claim, 4),
+            Op::Submit(claim) => (claim, stages[0]),
+            Op::Review(claim) => (claim, stages[1]),
+            Op::Approve(claim) => (claim, stages[2]),
+            Op::Pay(claim) => (claim, stages[3]),
+            Op::Close(claim) => (claim, stages[4]),
         };
         // An action out of turn drops the claim.
         reply!(claims.remove(&claim).filter(|it| it.0 == from).map(|(_, cents)| {
@@ -36,10 +38,20 @@ fn claims(payout: fn(u32) -> u32) -> Adequacy {
 
 #[test]
 fn a_fault_or_a_change_that_needs_a_large_first_argument_is_found_at_the_last_step() {
-    let stored = Stored::of(claims(|cents| cents - cents / 10));
-    let overflowing = stored.run(claims(|cents| cents - cents.checked_mul(10).unwrap() / 100));
+    let stored = Stored::of(claims(IN_ORDER, |cents| cents - cents / 10));
+    let overflowing =
+        stored.run(claims(IN_ORDER, |cents| cents - cents.checked_mul(10).unwrap() / 100));
     assert_eq!(overflowing.verdict, Verdict::Fault, "{overflowing}");
-    let capped = stored.run(claims(|cents| cents - (cents / 10).min(500)));
+    let capped = stored.run(claims(IN_ORDER, |cents| cents - (cents / 10).min(500)));
+    assert_eq!(capped.verdict, Verdict::Changed, "{capped}");
+}
+
+#[test]
+fn after_a_workflow_is_reordered_and_accepted_a_change_at_its_end_is_still_found() {
+    let (old, new) = (IN_ORDER, [0, 2, 1, 3, 4]);
+    let stored = Stored::of(claims(old, |cents| cents - cents / 10));
+    stored.accept(claims(new, |cents| cents - cents / 10));
+    let capped = stored.run(claims(new, |cents| cents - (cents / 10).min(500)));
     assert_eq!(capped.verdict, Verdict::Changed, "{capped}");
 }
 
@@ -187,6 +199,37 @@ fn a_cap_that_only_several_rounds_of_a_workflow_reach_is_pinned() {
     for changed in [pharmacy(u32::MAX, true), pharmacy(300, false)] {
         assert_eq!(stored.run(changed).verdict, Verdict::Changed);
     }
+}
+
+#[test]
+fn a_call_that_lifts_a_cap_which_several_rounds_have_reached_is_pinned() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        New,
+        Draft(u32),
+        Submit,
+        Approve,
+        Pay,
+        CloseMonth,
+    }
+
+    let expenses = |closes: bool| {
+        let step = move |it: &mut (u8, u32, u32), op| {
+            let (stage, cents, paid) = *it;
+            let next = match (op, stage) {
+                (Op::New, _) => Some((0, 0, 0)),
+                (Op::CloseMonth, _) => Some((stage, cents, if closes { 0 } else { paid })),
+                (Op::Draft(cents), _) => (cents <= 1_000).then_some((1, cents, paid)),
+                (Op::Submit, 1) | (Op::Approve, 2) => Some((stage + 1, cents, paid)),
+                (Op::Pay, 3) => (paid + cents <= 4_000).then_some((0, 0, paid + cents)),
+                _ => None,
+            };
+            *it = next.unwrap_or((0, 0, paid));
+            reply!(next.is_some())
+        };
+        Adequacy::steps(Op::all, Default::default, step).claim(Claim::Faults)
+    };
+    assert_eq!(Stored::of(expenses(true)).run(expenses(false)).verdict, Verdict::Changed);
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use super::Variations;
 use super::arguments::{Argument, arguments_of, groups_of, unit_of, with_value};
-use super::steps::amount;
+use super::steps::{amount, inserting};
 use crate::collections::CollectVec;
 use crate::data::{Datum, Shape, Unit, Walk};
 use crate::exec::Stop;
@@ -15,6 +15,8 @@ const MOST_ROUNDS: usize = 12;
 /// No round is added to a walk of this many steps.
 const ENOUGH_STEPS: usize = 60;
 const TRIES_FOR_A_ROUND: usize = 12;
+/// So many rounds may be kept whose last step is refused though the one before it is ok. A cap may have been reached.
+const MOST_REFUSALS: usize = 2;
 /// One round in this many has another listed value, and one in this many follows a step of another kind.
 const CHANGE_ODDS: usize = 3;
 /// That step's amount is a power of two below this, so that it may pass an hour or a year.
@@ -66,7 +68,7 @@ struct Choices {
     ids: Vec<Ids>,
     /// Each number of the way, with the rising values at which the way still ends well.
     amounts: Vec<(Argument, Vec<Datum>)>,
-    /// The kinds that take an amount, and that the way lacks.
+    /// The kinds that the way lacks, and that take an amount or nothing at all, as the passing of time does.
     other_kinds: Vec<usize>,
 }
 
@@ -140,18 +142,27 @@ impl Variations<'_, '_> {
         let is_other = |kind: &usize| {
             let slots = self.shape.slots(&self.actions_beside(&[], *kind, 1)[0]);
             way.iter().all(|it| it.index() != *kind)
-                && slots.iter().any(|it| amount(it.shape(&self.shape), 1).is_some())
+                && (slots.is_empty()
+                    || slots.iter().any(|it| amount(it.shape(&self.shape), 1).is_some()))
         };
-        let other_kinds = (0..self.generator.kind_count()).filter(is_other).collect_vec();
+        let mut other_kinds = Vec::new();
+        for kind in (0..self.generator.kind_count()).filter(is_other).collect_vec() {
+            // A kind that starts the system anew would undo the rounds before it.
+            let interrupted = inserting(way, way.len() - 1, &self.actions_beside(&[], kind, 1)[0]);
+            other_kinds.extend(self.successes(&[interrupted])?[0].then_some(kind));
+        }
         let choices = Choices { ids, amounts, other_kinds };
         [Amounts::Large, Amounts::Any].into_iter().map(|it| self.grow(way, &choices, it)).collect()
     }
 
-    /// Adds round after round to `way`. Only one that ends well is kept, and only its steps that are ok.
+    /// Adds round after round to `way`. Most rounds are kept only if they end well, and all lose the earlier steps that are refused.
     fn grow(&mut self, way: &Walk, choices: &Choices, amounts: Amounts) -> Result<Walk, Stop> {
         let random = &mut Random::new(amounts as u64);
-        let (mut walk, mut latest) = (way.clone(), way.clone());
+        let (mut walk, mut latest, mut refusals) = (way.clone(), way.clone(), 0);
         for nth in 1..MOST_ROUNDS {
+            // A new day may clear a sum, which then would never reach its cap.
+            let is_summing =
+                matches!(amounts, Amounts::Large) && refusals == 0 && nth < MOST_ROUNDS / 2;
             for tries in 0..TRIES_FOR_A_ROUND {
                 if walk.len() >= ENOUGH_STEPS || self.is_spent() {
                     return Ok(walk);
@@ -162,7 +173,7 @@ impl Variations<'_, '_> {
                 let ids = random.below(choices.ids.len()).min(random.below(choices.ids.len()));
                 let mut round = choices.ids[ids].round(&changed, nth);
                 let kind = random.pick(&choices.other_kinds).filter(|_| random.one_in(CHANGE_ODDS));
-                if let Some(&kind) = kind {
+                if let Some(&kind) = kind.filter(|_| !is_summing) {
                     let count = 1 << random.below(AMOUNT_BITS);
                     let before = self.actions_beside(&round[round.len() - 1..], kind, count);
                     round.splice(..0, random.pick(&before).cloned());
@@ -172,9 +183,13 @@ impl Variations<'_, '_> {
                     true => self.outcomes(std::slice::from_ref(&longer))?.concat(),
                     false => continue,
                 };
-                if super::ends_well(&longer, &outcomes) {
+                let is_capped =
+                    outcomes.len() == longer.len() && outcomes.ends_with(&[true, false]);
+                if super::ends_well(&longer, &outcomes) || is_capped && refusals < MOST_REFUSALS {
+                    refusals += usize::from(is_capped);
+                    let last = round.pop();
                     let steps = round.into_iter().zip(&outcomes[walk.len()..]);
-                    walk.extend(steps.filter(|it| *it.1).map(|it| it.0));
+                    walk.extend(steps.filter(|it| *it.1).map(|it| it.0).chain(last));
                     latest = changed;
                     break;
                 }
