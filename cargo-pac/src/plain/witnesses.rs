@@ -3,7 +3,7 @@
 use super::{Examples, FaultWriter};
 use crate::api::{Driver, Index};
 use crate::gate::TestResult;
-use crate::reports::{MOST_CALLS, sequences_in_full};
+use crate::reports::{is_listed, sequences_in_full};
 use crate::rustfmt;
 use crate::workspace::{Session, Test};
 use anyhow::{Context, Result};
@@ -47,7 +47,7 @@ pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
             let body = textwrap::dedent(&body);
             Some((actions.to_vec(), Vec::from_iter(body.lines().map(str::to_owned))))
         };
-        let calls = sequences.iter().filter(|it| it.len() <= MOST_CALLS).filter_map(lines);
+        let calls = sequences.iter().filter(|it| it.is_empty() || is_listed(it)).filter_map(lines);
         let has_plain_test = !faults.is_empty() && writer.file(&faults).is_ok();
         Ok((calls.filter(|it| !it.1.is_empty()).collect(), arms(driver), has_plain_test))
     });

@@ -10,8 +10,10 @@ use std::fmt::Display;
 
 /// This many faults or changes of one test are shown with their calls. Each further one takes a line.
 const MOST_IN_FULL: usize = 3;
-/// A longer sequence is written with its repeats folded.
-pub const MOST_CALLS: usize = 24;
+/// A longer sequence is written with its repeats folded, if that makes it short.
+const MOST_CALLS: usize = 24;
+/// A longer one is cut, if folding does not make it short.
+const MOST_UNFOLDED_CALLS: usize = 72;
 const MOST_CHARACTERS: usize = 600;
 
 /// The lines of one test's failure.
@@ -43,6 +45,12 @@ pub fn sequences_in_full(report: &Report) -> Vec<&Vec<String>> {
     shown.chain(&report.witness).collect()
 }
 
+/// Whether a report gives each of `actions` a line of its own.
+pub fn is_listed(actions: &[String]) -> bool {
+    let folds_well = sequence(actions).len() <= MOST_CHARACTERS / 2;
+    (1..=if folds_well { MOST_CALLS } else { MOST_UNFOLDED_CALLS }).contains(&actions.len())
+}
+
 impl Diagnostic<'_> {
     fn heading(&mut self, text: &str, place: Option<&str>) {
         let TestResult { report, file, line, .. } = self.result;
@@ -61,13 +69,13 @@ impl Diagnostic<'_> {
     fn calls(&mut self, actions: &[String]) {
         let lines = match self.result.calls.get(actions) {
             Some(calls) => calls.clone(),
-            None if (1..=MOST_CALLS).contains(&actions.len()) => actions.to_vec(),
+            None if is_listed(actions) => actions.to_vec(),
             None => {
                 let folded = sequence(actions);
                 let count = format!("({} steps; `--verbose` shows them all)", actions.len());
                 match shortened(&folded, MOST_CHARACTERS) {
                     all if all == folded => vec![folded],
-                    start => vec![start.into_owned(), count],
+                    start => vec![start.into_owned(), actions[actions.len() - 1].clone(), count],
                 }
             }
         };
@@ -265,6 +273,13 @@ mod tests {
             with_alike_laws(&all.each_ref()),
             [(&all[0], vec![&all[2].message]), (&all[1], vec![]), (&all[3], vec![])]
         );
+    }
+
+    #[test]
+    fn a_long_sequence_is_listed_unless_it_repeats_itself() {
+        let varied = |steps| Vec::from_iter((0..steps).map(|it| format!("Deposit({it})")));
+        assert!(is_listed(&varied(30)) && !is_listed(&varied(100)));
+        assert!(!is_listed(&vec!["Deposit(1)".to_owned(); 30]));
     }
 
     #[test]

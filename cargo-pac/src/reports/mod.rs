@@ -16,6 +16,6 @@ mod suggestions;
 mod tests;
 mod verbose;
 
-pub use diagnostic::{MOST_CALLS, sequences_in_full};
+pub use diagnostic::{is_listed, sequences_in_full};
 pub use output::{Output, is_report};
 pub use verbose::block;
