@@ -23,7 +23,7 @@ impl Arguments {
                 "random ones were tried in {walks}. Each call succeeded or was refused just as it does with a typical argument, so the model has only {samples}. Sizes and lengths stay small unless `range` or `len` asks for more"
             ),
             kinds => format!(
-                "random ones were tried in {walks}, to look for faults. Whether {} succeed may depend on their arguments, so the score is only about {} calls with typical arguments, such as 0, 1 and 2",
+                "random ones were tried in {walks}, to look for faults. Whether {} succeed may depend on their arguments, so the score covers only {} calls with typical arguments, such as 0, 1 and 2",
                 list(kinds, 6),
                 self.samples
             ),
