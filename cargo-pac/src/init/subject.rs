@@ -5,6 +5,7 @@ use super::sources::{Location, Reading, Sources};
 use crate::api::{CrateId, CrateKind, DefId, Found, Index, Paths, Receiver, Space, Ty};
 use anyhow::{Result, anyhow, bail};
 use pac_engine::text::{list, printable};
+use std::collections::BTreeSet;
 
 /// The type that a driver is for.
 pub struct Subject {
@@ -178,6 +179,10 @@ impl Sources {
         let (index, (homes, own_count)) = (&reading.index, self.homes(&reading));
         let of = |homes: &[(String, CrateId)]| {
             let all = homes.iter().flat_map(|(name, krate)| candidates(&reading, name, *krate));
+            // A type that is hidden from the docs is both the library's and its unit tests'.
+            let mut seen = BTreeSet::new();
+            let all = all
+                .filter(|it| seen.insert((&index.source(it.def.0).root, index.def_path(it.def))));
             let count = |it: Candidate| {
                 let ty = index.named_type(it.def).filter(|ty| is_stateful(index, ty))?;
                 // An alias of a type of the same crate would list that type twice.

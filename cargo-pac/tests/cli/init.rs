@@ -27,6 +27,15 @@ pub fn hurry(project: &Project, path: &str) {
 }
 
 #[test]
+fn a_type_that_is_hidden_from_the_docs_is_listed_once() {
+    let source = "#[doc(hidden)] pub use sum::Sum;
+        mod sum { pub struct Sum(pub u8); impl Sum { pub fn clear(&mut self) { self.0 = 0 } } }";
+    let output = bare("init_hidden", "").file("src/lib.rs", source).pac(&["init"]);
+    let listed = output.exits(0).prints("init_hidden::Sum  1 method").stdout;
+    assert!(!listed.contains("sum::Sum"), "{listed}");
+}
+
+#[test]
 fn a_driver_is_written_runs_and_follows_its_type() {
     let project = shelf("init_whole").measured();
     project.pac(&["init"]).exits(0).prints("init_whole::Shelf  19 methods\n\n");
