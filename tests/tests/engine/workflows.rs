@@ -202,7 +202,7 @@ fn a_cap_that_only_several_rounds_of_a_workflow_reach_is_pinned() {
 }
 
 #[test]
-fn a_call_that_lifts_a_cap_which_several_rounds_have_reached_is_pinned() {
+fn a_cap_on_a_sum_is_pinned_exactly_and_so_is_the_call_that_lifts_it() {
     #[derive(Action, Clone, Debug)]
     enum Op {
         New,
@@ -213,7 +213,7 @@ fn a_call_that_lifts_a_cap_which_several_rounds_have_reached_is_pinned() {
         CloseMonth,
     }
 
-    let expenses = |closes: bool| {
+    let expenses = |cap: u32, closes: bool| {
         let step = move |it: &mut (u8, u32, u32), op| {
             let (stage, cents, paid) = *it;
             let next = match (op, stage) {
@@ -221,7 +221,7 @@ fn a_call_that_lifts_a_cap_which_several_rounds_have_reached_is_pinned() {
                 (Op::CloseMonth, _) => Some((stage, cents, if closes { 0 } else { paid })),
                 (Op::Draft(cents), _) => (cents <= 1_000).then_some((1, cents, paid)),
                 (Op::Submit, 1) | (Op::Approve, 2) => Some((stage + 1, cents, paid)),
-                (Op::Pay, 3) => (paid + cents <= 4_000).then_some((0, 0, paid + cents)),
+                (Op::Pay, 3) => (paid + cents <= cap).then_some((0, 0, paid + cents)),
                 _ => None,
             };
             *it = next.unwrap_or((0, 0, paid));
@@ -229,7 +229,10 @@ fn a_call_that_lifts_a_cap_which_several_rounds_have_reached_is_pinned() {
         };
         Adequacy::steps(Op::all, Default::default, step).claim(Claim::Faults)
     };
-    assert_eq!(Stored::of(expenses(true)).run(expenses(false)).verdict, Verdict::Changed);
+    let stored = Stored::of(expenses(3_700, true));
+    for changed in [expenses(3_700, false), expenses(3_699, true), expenses(3_701, true)] {
+        assert_eq!(stored.run(changed).verdict, Verdict::Changed);
+    }
 }
 
 #[test]
@@ -380,4 +383,29 @@ fn the_end_of_a_workflow_is_tried_after_optional_steps_a_rejection_and_its_own_r
     ]
     .map(|edited| stored.run(edited).verdict);
     assert_eq!(verdicts, [Verdict::Changed, Verdict::Changed, Verdict::Fault]);
+}
+
+#[test]
+fn an_error_halfway_through_a_sequence_of_the_corpus_becomes_a_start() {
+    #[derive(Action, Clone, Debug)]
+    enum Op {
+        Enter(u64),
+        Reset,
+    }
+
+    let step = |is_locked: &mut bool, op| match op {
+        Op::Enter(_) if *is_locked => reply!(Err::<(), _>("locked")),
+        Op::Enter(code) => {
+            *is_locked = code == 7_340_918_265;
+            reply!(Err::<(), _>("wrong"))
+        }
+        Op::Reset => reply!(*is_locked = false),
+    };
+    let mut test = Adequacy::steps(Op::all, || false, step).claim(Claim::Faults);
+    let corpus = tempfile::NamedTempFile::new().unwrap();
+    let text = "pac corpus 1\n[\"Enter(7340918265)\", \"Enter(0)\", \"Reset\"]\n";
+    std::fs::write(&corpus, text).unwrap();
+    test.plan.corpus = Some(pac_runtime::__tooling::store::Stored::new(corpus.path().to_owned()));
+    let text = Stored::of(test.allow("never-succeeded")).text();
+    assert!(text.contains(r#"run "Enter(7340918265)" "Enter(0)" = refused"#), "{text}");
 }

@@ -4,14 +4,14 @@
 //! answers have.
 
 use super::digest::Digest;
-use super::examples::{self, Candidate};
+use super::examples::{self, Answered, Candidate};
 use super::sets::{FirstDigest, WalkSet, hashes};
 use super::{Example, Pins, Sequence, answer, hashed, resets, seek_two_answers, successes};
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, vary_deep_calls};
-use crate::model::{Machine, Reply};
+use crate::model::{Form, Machine, Reply};
 use crate::options::Randomness;
 use crate::placeholders::{placeholders_in, restore};
 use crate::report::Difference;
@@ -107,6 +107,10 @@ impl Pins {
 }
 
 impl Runs {
+    fn answered(&self, form: Form) -> impl Iterator<Item = Answered<'_>> {
+        self.steady().map(move |(names, replies)| (NamedSequence(form, names), &replies[..]))
+    }
+
     fn append(&mut self, Self { sequences, replies, is_unsteady }: Self) {
         self.sequences.extend(sequences);
         self.replies.extend(replies);
@@ -186,7 +190,11 @@ impl Recorder<'_, '_> {
         let mut chosen = examples::choose(steps.collect_vec(), whole(&rare));
         chosen.retain(|it| is_new(&it.0));
         pins.shorten(self.executor, &mut chosen, examples::LONGEST)?;
-        let chosen = SortedMap::from_iter(chosen.into_iter().chain(whole(&deep)));
+        // An error that comes halfway through a deep sequence may mark a state of its own, as a lockout does.
+        let mut errors = pins.unshown_refusals(deep.answered(form), deep.answered(form));
+        errors.retain(|it| is_new(&it.0) && chosen.iter().all(|other| other.1 != it.1));
+        pins.shorten(self.executor, &mut errors, examples::LONGEST_REFUSAL)?;
+        let chosen = SortedMap::from_iter(chosen.into_iter().chain(errors).chain(whole(&deep)));
         let example =
             |(actions, reply): (&Sequence, &Reply)| Example::new(actions.clone(), !reply.ends());
         let mut added = chosen.iter().filter(|it| is_new(it.0)).map(example).collect_vec();
@@ -314,10 +322,8 @@ impl Recorder<'_, '_> {
     /// gain the new ones, and then those of each set.
     fn add_refusals(&mut self, snapshot: &Snapshot, runs: &mut [Runs]) -> Result<(), Stop> {
         let (owners, form) = (snapshot.actions.owners(), snapshot.form);
-        let [shown, walks] = [&runs[..1], &runs[1..]].map(|runs| {
-            runs.iter().flat_map(Runs::steady).map(move |it| (NamedSequence(form, it.0), &it.1[..]))
-        });
-        let mut added = self.pins.unshown_refusals(shown, walks);
+        let walks = runs[1..].iter().flat_map(|it| it.answered(form));
+        let mut added = self.pins.unshown_refusals(runs[0].answered(form), walks);
         added.retain(|it| owners.of_last(&it.0).is_some_and(|it| self.new.contains(it)));
         self.pins.shorten(self.executor, &mut added, examples::LONGEST_REFUSAL)?;
         added.retain(|it| !runs[0].sequences.contains(&it.0));

@@ -67,13 +67,14 @@ impl<'p> PinnedWalks<'p> {
         (0..count).map(|nth| self.walk(nth)).collect_vec()
     }
 
-    /// Two walks from each start, which show what it has built: the first action of each kind that keeps that, in a
+    /// Two walks from each start, which show what it has built: an action of each kind that keeps that, in a
     /// random order and then in the reverse order, since one kind may remove what another would read. A start is also
     /// run again after each of a few resets, which shows what those have left behind.
     pub fn follow_ups(&self) -> Vec<Sequence> {
         let mut all = Vec::new();
         for (start, nth) in self.starts.iter().zip(0..).filter(|_| self.transitions.is_empty()) {
-            let mut actions = self.building.iter().map(|it| it.actions[0].clone()).collect_vec();
+            let mut actions =
+                self.building.iter().map(|it| about_the_same(it, start)).collect_vec();
             Random::new(nth).shuffle(&mut actions);
             actions.truncate(MOST_FOLLOWING_STEPS);
             for _ in 0..2 {
@@ -158,6 +159,16 @@ impl<'p> PinnedWalks<'p> {
     }
 }
 
+/// The first action of `kind` that picks the same id as the last of `start` does, or else its first.
+fn about_the_same(kind: &Kind, start: &Sequence) -> String {
+    fn pick(action: &str) -> Option<&str> {
+        Some(action[action.find('(')?..].strip_prefix("(Pick(")?.split_once(')')?.0)
+    }
+    let last = start.last().and_then(|it| pick(it));
+    let same = kind.actions.iter().find(|it| last.is_some() && pick(it) == last);
+    same.unwrap_or(&kind.actions[0]).clone()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -177,6 +188,15 @@ mod tests {
         assert_eq!(generator.follow_ups().iter().filter(|it| reads(it)).count(), 40);
         assert!(generator.follow_ups().iter().any(|it| *it == ["Put(7)", "New", "Put(7)"]));
         assert!((30..=50).contains(&generator.walks(100).iter().filter(resets).count()));
+    }
+
+    #[test]
+    fn a_start_is_followed_by_calls_about_the_id_of_its_last() {
+        let actions = ["Cancel(Pick(1))", "Cancel(Pick(21))", "Cancel(Pick(2))"].map(String::from);
+        let cancel = Kind { actions: actions.to_vec(), ..kind("Cancel", false) };
+        let after = |last: &str| about_the_same(&cancel, &vec![last.to_owned()]);
+        assert_eq!(after("Pay(Pick(2), 100)"), actions[2]);
+        assert_eq!([after("Open(2)"), after("Count")], [&*actions[0]; 2]);
     }
 
     #[test]

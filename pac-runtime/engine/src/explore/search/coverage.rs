@@ -24,6 +24,8 @@ const FRUITFUL_STEP_SHARE: usize = 3;
 const FRUITFUL_ROUNDS: usize = 3;
 /// Mutants tend to grow their arguments, and those take time. So many bytes of an action count as one more step.
 const BYTES_OF_A_STEP: usize = 128;
+/// The most rounds for the ways that only an earlier search had found.
+const ROUNDS_AFTER_RECOVERY: usize = 3;
 /// Without coverage, the stored sequences are mutated for so many rounds.
 const BLIND_ROUNDS: usize = 2;
 /// A sequence that reaches new code gets this many mutants at once.
@@ -161,8 +163,10 @@ impl CoverageSearch {
         Ok(())
     }
 
-    /// Finds a way to the code that the run had reached before this search, and that this search has not.
+    /// Finds a way to the code that the run had reached before this search, and that this search has not. Those ways
+    /// lie deepest, so they get their mutants too.
     pub fn recover_earlier(&mut self, executor: &mut Executor) -> Result<(), Stop> {
+        self.followed = self.finds.len();
         executor.beside_budget(|executor| {
             for nth in (0..self.earlier.len()).rev() {
                 let FirstReach { sequences, regions } = &self.earlier[nth];
@@ -173,8 +177,14 @@ impl CoverageSearch {
                     cases.into_iter().try_for_each(|case| self.take(executor, case, true))?;
                 }
             }
-            Ok(())
-        })
+            Ok::<_, Stop>(())
+        })?;
+        for _ in 0..ROUNDS_AFTER_RECOVERY {
+            if self.followed < self.finds.len() {
+                self.round(executor)?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs some hundreds of mutants, and says whether any reached new code.

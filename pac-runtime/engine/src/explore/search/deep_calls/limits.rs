@@ -3,9 +3,10 @@
 //! The amount may be one of the way's own, as a mark that must be high enough. Or it may be that of a step which the way
 //! lacks, as when time passes before a deadline. A snapshot that pins both sides catches a `>` that became `>=`.
 
-use super::Variations;
 use super::arguments::{Argument, arguments_of, with_value};
+use super::rounds::Capped;
 use super::steps::{amount, inserting};
+use super::{Variations, last_kind};
 use crate::collections::CollectVec;
 use crate::data::{Datum, Shape, Walk};
 use crate::exec::Stop;
@@ -23,6 +24,25 @@ impl Variations<'_, '_> {
     pub(super) fn exact_limits(&mut self, way: &Walk) -> Result<Vec<Limit>, Stop> {
         let mut limits = self.limits_of_repeat(way)?;
         limits.extend(self.limits_from(0, way)?);
+        Ok(limits)
+    }
+
+    /// The amounts of a refused round that exactly fill what the rounds before it have left, once for each kind of call.
+    pub(super) fn limits_of_caps(&mut self) -> Result<Vec<Limit>, Stop> {
+        let mut limits = Vec::<Limit>::new();
+        for Capped { walk, last_round } in std::mem::take(&mut self.capped) {
+            for argument in arguments_of(&self.shape, &walk).iter().filter(|it| it.0 >= last_round)
+            {
+                if limits.iter().any(|it| last_kind(&it[0]) == last_kind(&walk)) {
+                    break;
+                }
+                for limit in self.limits_of(&walk, argument)? {
+                    // A limit that the round has by itself is no cap.
+                    let alone = limit.each_ref().map(|it| it[last_round..].to_vec());
+                    limits.extend((self.successes(&alone)? == [true; 2]).then_some(limit));
+                }
+            }
+        }
         Ok(limits)
     }
 

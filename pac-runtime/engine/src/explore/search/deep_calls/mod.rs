@@ -18,6 +18,7 @@ use crate::explore::shrink::shorten_way;
 use crate::explore::walk::{Drawn, WalkGenerator};
 use crate::model::Outcome;
 use crate::system::Wants;
+use rounds::Capped;
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -39,6 +40,8 @@ struct Variations<'v, 'o> {
     shape: Rc<Shape>,
     /// The current stage tries nothing further once the run has had this many executions.
     limit: usize,
+    /// The rounds so far whose last step was refused.
+    capped: Vec<Capped>,
 }
 
 /// Varies the way to each deep call that has not been varied yet, the deepest first. It keeps a few sequences for each
@@ -52,7 +55,7 @@ pub fn vary_deep_calls(executor: &mut Executor, effort: Effort) -> Result<(), St
     let (rare_calls, shape) = (drawn.rare_calls.clone(), Rc::clone(generator.shape()));
     let varied = drawn.varied_calls.iter().map(|it| last_kind(it)).collect();
     let kept = executor.beside_budget(|executor| {
-        Variations { executor, generator: &generator, shape, limit: 0 }.run(
+        Variations { executor, generator: &generator, shape, limit: 0, capped: Vec::new() }.run(
             effort,
             &rare_calls,
             &varied,
@@ -123,6 +126,7 @@ impl Variations<'_, '_> {
         for way in plain_ways.iter().filter(|_| effort.completes_ways) {
             limits.push(self.exact_limits(way)?);
         }
+        limits.push(self.limits_of_caps()?);
         let fits = |walk: &Walk| walk.len() <= self.executor.max_len();
         let limits = in_turn(limits).into_iter().take(MOST_LIMITS).flatten().filter(fits);
         Ok(in_turn(kept).into_iter().filter(fits).take(MOST_KEPT).chain(limits).collect_vec())

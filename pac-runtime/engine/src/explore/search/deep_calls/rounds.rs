@@ -24,6 +24,13 @@ const AMOUNT_BITS: usize = 32;
 /// Sums of larger amounts overflow, which other searches look for.
 const LARGE_AMOUNT: i128 = 1 << 24;
 
+/// Some rounds, of which the last is refused at its last step.
+pub(super) struct Capped {
+    pub walk: Walk,
+    /// The step at which the last round begins.
+    pub last_round: usize,
+}
+
 /// Which amounts the rounds of a walk tend to have.
 #[derive(Clone, Copy)]
 enum Amounts {
@@ -187,6 +194,8 @@ impl Variations<'_, '_> {
                     outcomes.len() == longer.len() && outcomes.ends_with(&[true, false]);
                 if super::ends_well(&longer, &outcomes) || is_capped && refusals < MOST_REFUSALS {
                     refusals += usize::from(is_capped);
+                    let capped = Capped { walk: longer, last_round: walk.len() };
+                    self.capped.extend(is_capped.then_some(capped));
                     let last = round.pop();
                     let steps = round.into_iter().zip(&outcomes[walk.len()..]);
                     walk.extend(steps.filter(|it| *it.1).map(|it| it.0).chain(last));
