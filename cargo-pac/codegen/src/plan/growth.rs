@@ -1,4 +1,4 @@
-//! Keeps a sequence from doubling a value again and again, which would use up all memory.
+//! Keeps a sequence from doubling a value again and again, which would use up all memory or overflow a count.
 
 use super::naming::has_word;
 use super::{Access, PartId, Planner, Role, Step, Value};
@@ -8,6 +8,8 @@ const LARGEST_DOUBLED: usize = 4_096;
 /// For the `Debug` text of a whole value, which is several times as long as its data.
 const LONGEST_DOUBLED_TEXT: usize = 4 * LARGEST_DOUBLED;
 const MOST_DOUBLINGS: usize = 8;
+/// For a value that takes no more room as it grows. No user doubles a count until it overflows.
+const MOST_DOUBLINGS_OF_A_COUNT: usize = 24;
 const MOST_MULTIPLICATIONS: usize = 2;
 const SEQUENCES: [&str; 4] = ["str", "String", "Vec", "VecDeque"];
 /// A method with one of these in its name may multiply the capacity of its own value.
@@ -15,11 +17,12 @@ const GROWING: [&str; 2] = ["grow", "double"];
 /// A method with one of these in its name may multiply the number of its items.
 const REPEATING: [&str; 3] = ["within", "repeat", "duplicate"];
 /// A method with one of these in its name may add a second value's items to those that are there.
-const JOINING: [&str; 7] = ["add", "append", "concat", "extend", "insert", "merge", "push"];
+const JOINING: [&str; 8] =
+    ["add", "append", "combine", "concat", "extend", "insert", "merge", "push"];
 
 impl Planner<'_> {
     /// Has each such step skipped once the value is large. A step is skipped by its count alone only if it adds
-    /// the spare to a value with no derived `Debug`: any other may be the type's main method, and its faults may take many calls.
+    /// the spare to a value whose size does not show: any other may be the type's main method, and its faults may take many calls.
     pub(super) fn limit_growth(&mut self, ty: &Ty) {
         let (Some(main), spare, members) =
             (self.part(Role::Core, ty), self.part(Role::Spare, ty), self.members(ty))
@@ -78,7 +81,10 @@ impl Planner<'_> {
                     let by_size = count_or_size(MOST_DOUBLINGS).filter(|_| shows_everything);
                     by_size.or(Some(Value::code(count(MOST_DOUBLINGS), [])))
                 }
-                () if has(&REPEATING) || has(&JOINING) && uses_spare => length.clone(),
+                () if has(&JOINING) && uses_spare => {
+                    length.clone().or(Some(Value::code(count(MOST_DOUBLINGS_OF_A_COUNT), [])))
+                }
+                () if has(&REPEATING) => length.clone(),
                 () => None,
             };
             let limit = limit.or_else(|| match growth? {
@@ -167,5 +173,14 @@ mod tests {
         editor("", "pub fn text(&self) -> String { self.text.clone() }")
             .has(&["|| subject.text().len()"]);
         editor("", "").lacks(&["times_before"]);
+    }
+
+    #[test]
+    fn a_count_is_not_doubled_until_it_overflows() {
+        driver(
+            "#[derive(Default)] pub struct Subject(u64);
+            impl Subject { pub fn combine(&mut self, other: &Self) { self.0 += other.0 } }",
+        )
+        .has(&["Op::Combine => { require(times_before() < 24)?;"]);
     }
 }
