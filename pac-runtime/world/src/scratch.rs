@@ -19,10 +19,14 @@ pub struct Scratch {
 /// The paths of closed worlds' folders that a system has seen, and so may have kept in a static.
 static REVEALED: Mutex<Vec<&'static CStr>> = Mutex::new(Vec::new());
 
+fn parent_or_temporary(parent: Option<&Path>) -> io::Result<PathBuf> {
+    std::path::absolute(parent.map_or_else(env::temp_dir, Path::to_owned))
+}
+
 impl Scratch {
     /// Makes one in `parent`, or else in the temporary folder.
     pub fn new(parent: Option<&Path>) -> io::Result<Self> {
-        let parent = std::path::absolute(parent.map_or_else(env::temp_dir, Path::to_owned))?;
+        let parent = parent_or_temporary(parent)?;
         Self::at(parent.join(format!("pac-{:016x}", RandomState::new().hash_one(())))).map_err(
             |error| {
                 let parent = parent.display();
@@ -39,15 +43,19 @@ impl Scratch {
         Ok(Self { path, c_path: OnceLock::new(), is_handed_on: AtomicBool::new(false) })
     }
 
-    /// As [`Self::new`], at the path that was last [handed on](Self::hand_on) if there is one.
+    /// As [`Self::new`], at the path that was last [handed on](Self::hand_on) in the same parent, if there is one.
     pub(crate) fn inherited(parent: Option<&Path>) -> io::Result<Self> {
-        let earlier = REVEALED.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let again = |c_path: &'static CStr| {
-            let path = Some(Path::new(c_path.to_str().ok()?))
-                .filter(|it| parent.is_none_or(|own| it.starts_with(own)))?;
-            Self::at(path.to_owned()).ok().inspect(|it| _ = it.c_path.set(c_path))
+        let parent = parent_or_temporary(parent)?;
+        let path = |c_path: &'static CStr| c_path.to_str().ok().map(Path::new);
+        let earlier = {
+            let mut revealed = REVEALED.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_here = |it: &&'static CStr| path(it).and_then(Path::parent) == Some(&parent);
+            revealed.iter().rposition(is_here).map(|nth| revealed.remove(nth))
         };
-        earlier.and_then(again).map_or_else(|| Self::new(parent), Ok)
+        let again = |c_path| {
+            Self::at(path(c_path)?.to_owned()).ok().inspect(|it| _ = it.c_path.set(c_path))
+        };
+        earlier.and_then(again).map_or_else(|| Self::new(Some(&parent)), Ok)
     }
 
     /// Removes the folder, and lets the next world have its path. A thread that is left in the old sandbox can't write there.
@@ -106,4 +114,14 @@ fn the_next_world_has_the_folder_that_a_static_may_have_kept() {
         folder
     };
     assert_eq!(folder_of_a_world(), folder_of_a_world());
+}
+
+#[test]
+fn a_path_is_handed_on_only_within_its_parent() {
+    let [own, other] = [(); 2].map(|()| Scratch::new(None).unwrap());
+    let first = Scratch::new(Some(own.path())).unwrap();
+    first.reveal();
+    first.hand_on();
+    assert!(Scratch::inherited(Some(other.path())).unwrap().path().starts_with(other.path()));
+    assert_eq!(Scratch::inherited(Some(own.path())).unwrap().path(), first.path());
 }
