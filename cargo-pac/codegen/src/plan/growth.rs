@@ -81,15 +81,16 @@ impl Planner<'_> {
                     let by_size = count_or_size(MOST_DOUBLINGS).filter(|_| shows_everything);
                     by_size.or(Some(Value::code(count(MOST_DOUBLINGS), [])))
                 }
-                () if has(&JOINING) && uses_spare => {
-                    length.clone().or(Some(Value::code(count(MOST_DOUBLINGS_OF_A_COUNT), [])))
-                }
-                () if has(&REPEATING) => length.clone(),
+                () if has(&REPEATING) || has(&JOINING) && uses_spare => length.clone(),
                 () => None,
             };
             let limit = limit.or_else(|| match growth? {
                 Growth::Doubles => count_or_size(MOST_DOUBLINGS),
                 Growth::Multiplies => count_or_size(MOST_MULTIPLICATIONS),
+            });
+            let limit = limit.or_else(|| {
+                (has(&JOINING) && uses_spare)
+                    .then(|| Value::code(count(MOST_DOUBLINGS_OF_A_COUNT), []))
             });
             self.plan.arms_mut()[nth].steps.iter_mut().for_each(|it| it.limit.clone_from(&limit));
         }
