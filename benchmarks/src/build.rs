@@ -48,8 +48,11 @@ fn first_verdict(name: &str, cargo_pac: &Path) -> Result<f64> {
 
 pub fn run(args: &Args) -> Result<()> {
     let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../pac-runtime");
-    let ours =
-        format!("[dev-dependencies]\npac-runtime.path = {}", serde_json::to_string(&runtime)?);
+    // As `init` writes it.
+    let ours = format!(
+        "[dev-dependencies]\npac-runtime = {{ path = {}, default-features = false }}",
+        serde_json::to_string(&runtime)?
+    );
     let theirs = "[dev-dependencies]\nproptest-state-machine = \"*\"";
     let build = ["cargo", "test", "--no-run"].map(OsStr::new);
     let peer = cold("proptest-state-machine", theirs, "", &build)?;

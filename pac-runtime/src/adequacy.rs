@@ -5,14 +5,12 @@ use crate::collections::CollectVec;
 use crate::model::Form;
 use crate::rules::RuleSource;
 use crate::store::Stored;
-use crate::system::{Driver, OutcomesOnly, ProgramSource, Source};
+use crate::system::{Driver, Source};
 use crate::{
-    Actions, Claim, Clock, Error, IntoReply, Learner, Program, Randomness, Refusal, Report, Run,
-    Sampler,
+    Actions, Claim, Clock, Error, IntoReply, Learner, Randomness, Refusal, Report, Run, Sampler,
 };
 use std::fmt::{self, Debug};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 /// An adequacy test, built without the attribute. Each option has the meaning and the default that
@@ -88,27 +86,6 @@ impl Adequacy {
         script: impl Fn(&mut Run<A>) + Send + Sync + 'static,
     ) -> Self {
         Self::of(Driver::new(Form::Steps, actions.into(), script))
-    }
-
-    /// Any program, through the line protocol of [`Program`]. Each of [`threads`](Self::threads)
-    /// runs a copy.
-    ///
-    /// ```no_run
-    /// use pac_runtime::{Adequacy, Program};
-    ///
-    /// let door = Program::new("python3").arg("door.py");
-    /// let report = Adequacy::program(door, ["Open", "Close"]).run()?;
-    /// assert!(report.passed(), "{report}");
-    /// # Ok::<(), pac_runtime::Error>(())
-    /// ```
-    pub fn program(program: Program, actions: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let observes_outputs = program.observes_outputs;
-        let source = ProgramSource::new(program, actions.into_iter().map(Into::into).collect_vec());
-        if observes_outputs {
-            Self::of(source)
-        } else {
-            Self::of(OutcomesOnly(Arc::new(source) as Arc<dyn Source>))
-        }
     }
 
     #[doc(hidden)]

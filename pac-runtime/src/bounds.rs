@@ -1,7 +1,7 @@
 //! The bound from counting machines, which allows for the size of the alphabet.
 
 use crate::model::{Label, Machine, Model, StateId, Transition};
-use std::f64::consts::{LN_2, TAU};
+use std::f64::consts::TAU;
 
 /// A plain error of at most `eps`, with confidence `1 - delta`. Both lie between 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,8 +18,9 @@ impl Goal {
 }
 
 /// For complete DFAs of at most `states` states. A rejecting sink is one of them.
+#[cfg(any(test, feature = "__tooling"))]
 pub fn counting(states: u64, alphabet: u64, goal: Goal) -> f64 {
-    goal.tests_for(ln_graphs(states, alphabet) + states as f64 * LN_2)
+    goal.tests_for(ln_graphs(states, alphabet) + states as f64 * 2f64.ln())
 }
 
 /// For machines of `model`'s kind and size: a DFA with its sink, or a Mealy machine with as many

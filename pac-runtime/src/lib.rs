@@ -35,6 +35,8 @@ mod bounds;
 #[warn(missing_docs)]
 pub mod drive;
 mod message;
+#[cfg(feature = "programs")]
+mod program;
 mod remote;
 mod report;
 mod snapshot;
@@ -54,9 +56,11 @@ pub use model::{Outcome, Reply};
 pub use options::{Claim, Clock, Learner, Randomness, Refusal, Sampler};
 pub use pac_engine::{Error, reply};
 pub use pac_macros::{Action, driver, pac_adequate, record};
+#[cfg(feature = "programs")]
+pub use program::Program;
 pub use report::Report;
 pub use report::Verdict;
-pub use system::{IntoReply, Program, Run, may_panic, may_panic_up_to};
+pub use system::{IntoReply, Run, may_panic, may_panic_up_to};
 #[cfg(feature = "harness")]
 pub use testing::harness;
 
@@ -124,10 +128,12 @@ pub mod __protocol {
 
 /// For the commands that do the runtime's work in their own process (`assess`, `diff` and `bounds`),
 /// and for this project's benchmarks. Nothing in it is promised.
+#[cfg(feature = "__tooling")]
 #[doc(hidden)]
 pub mod __tooling {
     pub use crate::assess::{Measured, Pipeline, Plan};
     pub use crate::bounds::{Goal, counting};
+    pub use crate::program::{OutcomesOnly, Simulation};
     pub use crate::report::CacheNote;
     pub use crate::snapshot::Snapshot;
     pub use crate::suite::tour;

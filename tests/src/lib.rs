@@ -10,7 +10,7 @@ pub mod ssh;
 pub mod suites;
 
 use pac_engine::model::{Model, StateId, Symbol};
-use pac_engine::system::Simulation;
+use pac_runtime::__tooling::Simulation;
 use pac_runtime::__tooling::store::Stored;
 use pac_runtime::{Adequacy, Report, Run};
 

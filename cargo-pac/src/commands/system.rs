@@ -3,9 +3,8 @@
 use super::options::duration;
 use crate::formats::dot;
 use anyhow::{Result, bail};
-use pac_engine::system::{OutcomesOnly, Simulation};
 use pac_engine::text;
-use pac_runtime::__tooling::Plan;
+use pac_runtime::__tooling::{OutcomesOnly, Plan, Simulation};
 use pac_runtime::{Adequacy, Program};
 use std::collections::HashSet;
 use std::ffi::OsString;

@@ -144,7 +144,11 @@ impl Project {
             return Ok(None);
         }
         // With no source, `cargo add` inherits the workspace's entry.
-        let source = self.inherited_runtime().map_or_else(origin::of_runtime, |key| vec![key]);
+        let source = match self.inherited_runtime() {
+            Some(key) => vec![key],
+            // A Rust driver needs none of the default features.
+            None => [origin::of_runtime(), vec!["--no-default-features".to_owned()]].concat(),
+        };
         self.add(RUNTIME, &source)?;
         let is_local = source.iter().any(|it| it == "--path");
         let caveat = if is_local {

@@ -2,7 +2,7 @@ use super::content::CAVEAT;
 use super::{github, html, junit, markdown, verbose};
 use crate::formats::dot;
 use crate::gate::{Summary, TestResult};
-use pac_engine::system::Simulation;
+use pac_runtime::__tooling::Simulation;
 use pac_runtime::{Adequacy, Verdict};
 use std::path::Path;
 

@@ -12,10 +12,13 @@ mod ratchet;
 mod report;
 mod score;
 mod suggest;
+#[cfg(feature = "__tooling")]
+mod tour;
 
 pub use gaps::{Omission, describe_gaps};
 pub use input::{DEFAULT_SUGGESTIONS, Suite, SuiteTest};
 pub use names::{name_apart, snake_case};
 pub use report::{Exclusion, SuiteModel, SuiteReport};
 pub use score::assess;
-pub use suggest::tour;
+#[cfg(feature = "__tooling")]
+pub use tour::tour;

@@ -10,12 +10,12 @@ use crate::random::Random;
 /// A test may be this much longer than the way to the deepest state.
 const STEPS_PAST_DEPTH: usize = 12;
 /// What one more test costs a reader, in steps. Without it, one-step tests would always win.
-const STEPS_PER_TEST: f64 = 8.0;
+pub(super) const STEPS_PER_TEST: f64 = 8.0;
 const TRIAL_WALKS: usize = 400;
 const CORRECTIONS_TRIED: usize = 12;
 /// Each correction that is tried costs an inference.
 const MOST_NODES_TO_CORRECT: usize = 5_000;
-const DRAFTS: usize = 12;
+pub(super) const DRAFTS: usize = 12;
 const CHOICES_PER_EXTENSION: usize = 12;
 /// A suggestion is no longer, while any that short would add something.
 const MOST_STEPS: usize = 8;
@@ -86,13 +86,6 @@ impl<'m> Suggester<'m> {
         Some(onward)
     }
 
-    /// The best of several greedy drafts, each of which tests many transitions.
-    fn longer_test(&mut self, coverage: &FaultCoverage) -> Option<Word> {
-        let drafts: Vec<(f64, Word)> =
-            (0..DRAFTS).filter_map(|_| self.draft(coverage)).collect_vec();
-        drafts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
-    }
-
     /// Once every single fault would show, a learner may still merge the wrong states. This is the
     /// sequence, of a few that its model gets wrong, that mends most. `None` if there is none.
     pub fn correction(&mut self, suite: &Tree, walks: &Walks) -> Option<Candidate> {
@@ -132,29 +125,8 @@ impl<'m> Suggester<'m> {
         Some(Candidate { step: word.len().saturating_sub(1), word })
     }
 
-    fn draft(&mut self, coverage: &FaultCoverage) -> Option<(f64, Word)> {
-        let (mut word, mut gain, mut best) = (Word::new(), 0.0, None);
-        loop {
-            let extensions = self.extensions(coverage, &word);
-            let rated = extensions.into_iter().map(|Candidate { word: longer, .. }| {
-                let total = coverage.gain(&longer);
-                ((total - gain) / (longer.len() - word.len()) as f64, total, longer)
-            });
-            let Some((_, total, longer)) =
-                rated.filter(|(rate, ..)| *rate > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))
-            else {
-                return best;
-            };
-            (word, gain) = (longer, total);
-            let worth = gain / (word.len() as f64 + STEPS_PER_TEST);
-            if best.as_ref().is_none_or(|(most, _)| worth > *most) {
-                best = Some((worth, word.clone()));
-            }
-        }
-    }
-
     /// Ways to go on: to an open transition, mostly a near one, and then to check where it led.
-    fn extensions(&mut self, coverage: &FaultCoverage, word: &Word) -> Vec<Candidate> {
+    pub fn extensions(&mut self, coverage: &FaultCoverage, word: &Word) -> Vec<Candidate> {
         let Some(paths) = self.paths.get(self.machine.run(StateId::START, word).index()) else {
             return Vec::new();
         };
@@ -190,12 +162,4 @@ impl<'m> Suggester<'m> {
         });
         extensions
     }
-}
-
-/// Few sequences that together would expose any change to one transition of `machine`.
-pub fn tour(machine: &Machine, max_len: usize) -> Vec<Word> {
-    let (mut suggester, mut coverage) =
-        (Suggester::new(machine, max_len, Random::new(0)), FaultCoverage::new(machine));
-    std::iter::from_fn(|| suggester.longer_test(&coverage).inspect(|word| _ = coverage.add(word)))
-        .collect_vec()
 }

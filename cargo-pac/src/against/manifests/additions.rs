@@ -123,6 +123,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_dependency_gets_the_default_features_that_today_has() {
+        let declared = |keys: &str| {
+            let table = format!("dev-dependencies.a = {{ version = '1'{keys} }}").parse().unwrap();
+            Manifest { path: "".into(), table }.dependencies().remove(0)
+        };
+        for (today, has_defaults) in [("", true), (", default-features = false", false)] {
+            let mut old = declared(", default-features = false");
+            old.add_features_of(&declared(today));
+            assert_eq!(!old.keys.contains_key("default-features"), has_defaults);
+        }
+    }
+
+    #[test]
     fn a_new_feature_is_added_and_turns_no_old_one_on_unasked() {
         let manifest = |text: &str| Manifest { path: "".into(), table: text.parse().unwrap() };
         let mut old = manifest("dependencies.serde.optional = true\n[features]\nfast = []");

@@ -191,6 +191,9 @@ impl Dependency {
         let both = [&*self, other].into_iter().flat_map(|it| strings(it.keys.get("features")));
         let features = Value::from(Vec::from_iter(BTreeSet::from_iter(both)));
         self.keys.insert("features".to_owned(), features);
+        if other.keys.get("default-features").and_then(Value::as_bool) != Some(false) {
+            self.keys.remove("default-features");
+        }
     }
 }
 

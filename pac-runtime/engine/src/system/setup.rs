@@ -9,7 +9,7 @@ use crate::sync::lock;
 use std::sync::{Arc, Mutex};
 
 /// The settings by which workers run sequences, and the name of each symbol in those sequences.
-pub(super) struct Setup {
+pub struct Setup {
     pub form: Form,
     /// The names of the model's actions, which have the first symbols.
     pub actions: Vec<String>,

@@ -1,12 +1,13 @@
 //! What a worker shares with the thread that watches it.
 
-use super::program::{Breach, Offence, Phase, Process};
+use super::breach::{Breach, Offence, Phase};
 use super::setup::Setup;
 use super::{Execution, Failure};
 use crate::laws::Checking;
 use crate::model::Symbol;
 use crate::sync::lock;
 use pac_world::World;
+use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -38,6 +39,15 @@ impl Wants {
     pub const ALL: Self = Self { views: true, ..Self::VALUES };
 }
 
+/// The program that a worker talks to, as the thread that waits for that worker needs it.
+pub trait WatchedProcess: Send + Sync {
+    /// `None` while it runs.
+    fn status(&self) -> Option<ExitStatus>;
+    fn kill(&self);
+    /// Ends it, and gives the last lines of its standard error.
+    fn last_words(&self) -> Vec<String>;
+}
+
 /// The state of one worker. The worker writes it, and the thread that waits for the worker reads it.
 pub struct Watch {
     pub(super) finished: Mutex<Vec<Execution>>,
@@ -45,9 +55,9 @@ pub struct Watch {
     phase: Mutex<Phase>,
     abandoned: AtomicBool,
     wants: Mutex<Wants>,
-    pub(super) setup: Arc<Setup>,
+    pub setup: Arc<Setup>,
     world: World,
-    process: Mutex<Option<Arc<Process>>>,
+    process: Mutex<Option<Arc<dyn WatchedProcess>>>,
 }
 
 impl Watch {
@@ -89,7 +99,7 @@ impl Watch {
         *lock(&self.wants)
     }
 
-    pub(super) fn enter(&self, phase: Phase) {
+    pub fn enter(&self, phase: Phase) {
         *lock(&self.phase) = phase;
     }
 
@@ -102,14 +112,14 @@ impl Watch {
     }
 
     /// Has `process` killed when the worker is abandoned.
-    pub(super) fn adopt(&self, process: Arc<Process>) {
+    pub fn adopt(&self, process: Arc<dyn WatchedProcess>) {
         *lock(&self.process) = Some(process);
         if self.is_abandoned() {
             self.abandon();
         }
     }
 
-    pub(super) fn is_abandoned(&self) -> bool {
+    pub fn is_abandoned(&self) -> bool {
         self.abandoned.load(Relaxed)
     }
 
@@ -123,7 +133,7 @@ impl Watch {
     }
 
     /// Ends the program, and records where it was.
-    pub(super) fn breach(&self, offence: Offence) -> Failure {
+    pub fn breach(&self, offence: Offence) -> Failure {
         let (steps, phase) = (self.steps_begun.load(Relaxed), *lock(&self.phase));
         let process = lock(&self.process).clone();
         let log = process.map(|process| process.last_words()).unwrap_or_default();

@@ -1,27 +1,32 @@
-//! Any program as a system, through one JSON object a line on its standard input and output.
+//! The systems that are no Rust function: any program, through one JSON object a line on its standard input and
+//! output, and a model that is played as if it were one.
 
-mod breach;
 mod connection;
 mod group;
+mod outcomes;
 mod process;
+#[cfg(feature = "__tooling")]
+mod simulation;
 mod wire;
 
-pub use breach::{Breach, FailedExit, Offence, Phase};
-pub(super) use process::Process;
+pub use outcomes::OutcomesOnly;
+#[cfg(feature = "__tooling")]
+pub use simulation::Simulation;
 
-use super::{Execution, Failure, Source, System, Watch};
 use crate::collections::CollectVec;
 use crate::model::{Form, Reply, Symbol};
-use crate::sync::lock;
-use crate::text;
+use crate::system::breach::{FailedExit, Offence, Phase};
+use crate::system::{Execution, Failure, Source, System, Watch};
+use crate::{Adequacy, text};
 use connection::Connection;
+use pac_engine::sync::lock;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-/// A program to assess with `Adequacy::program`. No shell reads its
+/// A program to assess with [`Adequacy::program`]. No shell reads its
 /// command line.
 ///
 /// It reads and writes one JSON object a line, and flushes each. It answers `{"reset": true}` with
@@ -106,17 +111,36 @@ impl Program {
     }
 }
 
+#[warn(missing_docs)]
+impl Adequacy {
+    /// Any program, through the line protocol of [`Program`]. Each of [`threads`](Self::threads)
+    /// runs a copy. This needs the feature `programs`, which is on by default.
+    ///
+    /// ```no_run
+    /// use pac_runtime::{Adequacy, Program};
+    ///
+    /// let door = Program::new("python3").arg("door.py");
+    /// let report = Adequacy::program(door, ["Open", "Close"]).run()?;
+    /// assert!(report.passed(), "{report}");
+    /// # Ok::<(), pac_runtime::Error>(())
+    /// ```
+    pub fn program(program: Program, actions: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let observes_outputs = program.observes_outputs;
+        let actions = actions.into_iter().map(Into::into).collect_vec();
+        let source = ProgramSource { program, actions, failed_exit: Arc::default() };
+        if observes_outputs {
+            Self::of(source)
+        } else {
+            Self::of(OutcomesOnly(Arc::new(source) as Arc<dyn Source>))
+        }
+    }
+}
+
 /// Starts copies of a [`Program`].
-pub struct ProgramSource {
+struct ProgramSource {
     program: Program,
     actions: Vec<String>,
     failed_exit: Arc<Mutex<Option<FailedExit>>>,
-}
-
-impl ProgramSource {
-    pub fn new(program: Program, actions: Vec<String>) -> Self {
-        Self { program, actions, failed_exit: Arc::default() }
-    }
 }
 
 impl Source for ProgramSource {

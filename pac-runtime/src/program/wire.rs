@@ -1,8 +1,8 @@
 //! The text of requests and answers.
 
-use super::breach::{Offence, excerpt};
 use crate::json;
 use crate::model::{Outcome, Reply};
+use crate::system::breach::{Offence, excerpt};
 use nojson::{RawJson, RawJsonValue};
 
 pub const RESET: &str = "{\"reset\": true}\n";
@@ -41,7 +41,7 @@ pub fn reply(line: &[u8]) -> Result<Reply, Offence> {
     })?;
     let output = member(&object, "output").map_or(Ok(None), Option::<String>::try_from);
     let output = output.map_err(|_| malformed(line, "has an `output` that is not a string"))?;
-    Ok(Reply::new(outcome).with_output(crate::secrets::conceal(output.unwrap_or_default())))
+    Ok(Reply::new(outcome).with_output(pac_engine::secrets::conceal(output.unwrap_or_default())))
 }
 
 /// An outcome here is left over from a step.

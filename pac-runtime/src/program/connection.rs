@@ -1,7 +1,8 @@
 //! One request out and one line back. Reads block: the pool notices a hang, and kills the program.
 
-use super::breach::{FailedExit, LONGEST_LINE, Offence};
 use super::process::Process;
+use crate::system::WatchedProcess;
+use crate::system::breach::{FailedExit, LONGEST_LINE, Offence};
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::process::Command;
 use std::sync::Arc;

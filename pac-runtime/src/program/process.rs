@@ -1,10 +1,11 @@
 //! A running program and its standard error, shared by the threads that drive, watch and drain it.
 
-use super::breach::{MOST_LOGGING, Offence, excerpt};
 use super::group::{GRACE, Group, await_status};
 use crate::collections::CollectVec;
-use crate::secrets;
-use crate::sync::lock;
+use crate::system::WatchedProcess;
+use crate::system::breach::{MOST_LOGGING, Offence, excerpt};
+use pac_engine::secrets;
+use pac_engine::sync::lock;
 use std::io::{self, PipeReader, Read};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
@@ -76,25 +77,26 @@ impl Process {
         self.flooded.load(SeqCst)
     }
 
-    pub fn status(&self) -> Option<ExitStatus> {
-        lock(&self.child).try_wait().ok().flatten()
-    }
-
     /// Why its output has ended.
     pub(super) fn await_exit(&self) -> Offence {
         await_status(|| self.status()).map_or(Offence::ClosedOutput, Offence::Exit)
     }
+}
+
+impl WatchedProcess for Process {
+    fn status(&self) -> Option<ExitStatus> {
+        lock(&self.child).try_wait().ok().flatten()
+    }
 
     /// Kills the program and its descendants.
-    pub fn kill(&self) {
+    fn kill(&self) {
         // It may have left the group, or have none.
         let _ = lock(&self.child).kill();
         *lock(&self.group) = None;
         await_status(|| self.status());
     }
 
-    /// Kills it, and gives the last lines of its standard error.
-    pub fn last_words(&self) -> Vec<String> {
+    fn last_words(&self) -> Vec<String> {
         self.kill();
         let _ = lock(&self.drained).recv_timeout(GRACE / 4);
         let tail = lock(&self.tail);

@@ -1,8 +1,8 @@
 //! A model played as a system. The engine gets replies from it, and never sees its table.
 
-use super::{Execution, Source, System, Watch};
 use crate::collections::CollectVec;
 use crate::model::{Form, Model, Outcome, Reply, Symbol, Word};
+use crate::system::{Execution, Source, System, Watch};
 use std::sync::Arc;
 
 /// A system that answers as a model predicts.

@@ -4,9 +4,9 @@ use crate::text;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-pub(super) const LONGEST_LINE: usize = 64 << 10;
+pub const LONGEST_LINE: usize = 64 << 10;
 /// On standard error, from one request to the next.
-pub(super) const MOST_LOGGING: usize = 1 << 20;
+pub const MOST_LOGGING: usize = 1 << 20;
 
 /// What a worker is doing. A driver is always `Running`; only a program has the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -109,9 +109,9 @@ impl Breach {
 
 /// A program that had answered every request, and then did not exit with success.
 pub struct FailedExit {
-    pub(super) status: ExitStatus,
+    pub status: ExitStatus,
     /// The last lines of its standard error.
-    pub(super) log: Vec<String>,
+    pub log: Vec<String>,
 }
 
 impl FailedExit {
@@ -132,7 +132,7 @@ fn last_words(log: &[String]) -> String {
 }
 
 /// The start of a program's line, fit for a message.
-pub(super) fn excerpt(line: &[u8]) -> String {
+pub fn excerpt(line: &[u8]) -> String {
     const LONGEST: usize = 200;
     let line = crate::secrets::conceal(String::from_utf8_lossy(line.trim_ascii()));
     text::printable(&text::shortened(&line, LONGEST)).into_owned()

@@ -1,7 +1,7 @@
 //! A system with its outputs left out.
 
-use super::{Execution, FailedExit, Source, System, Watch};
 use crate::model::{Form, Reply, Symbol};
+use crate::system::{Execution, FailedExit, Source, System, Watch};
 use std::sync::Arc;
 
 /// Wraps a system, and drops the outputs from its replies.
