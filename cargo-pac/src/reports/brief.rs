@@ -31,8 +31,7 @@ pub fn render(summary: &Summary) -> String {
     blocks.push(lines.join("\n"));
     let mut ending = Vec::new();
     if summary.passed() {
-        ending.extend(legend(&passes).map(wrapped));
-        ending.push(wrapped(CAVEAT.to_owned()));
+        ending.push(wrapped(legend(&passes)));
     }
     // Scripts read the last line, so it is never wrapped.
     ending.push(decision(summary));
@@ -41,8 +40,8 @@ pub fn render(summary: &Summary) -> String {
     blocks.join("\n\n")
 }
 
-/// What the score means and needs, and what `--verbose` would add about what the tests left out.
-fn legend(passes: &[&TestResult]) -> Option<String> {
+/// What the score means and needs, what a pass says, and what `--verbose` would add about what the tests left out.
+fn legend(passes: &[&TestResult]) -> String {
     let scored = passes.iter().filter(|it| it.report.bcr.is_some());
     let needed = BTreeSet::from_iter(scored.map(|it| rate(it.threshold())));
     let score = needed.first().map(|least| {
@@ -58,7 +57,7 @@ fn legend(passes: &[&TestResult]) -> Option<String> {
     ];
     let hidden = hidden.into_iter().flatten().reduce(|code, notes| format!("{code} and {notes}"));
     let more = hidden.map(|it| format!("`--verbose` shows {it}."));
-    score.into_iter().chain(more).reduce(|score, more| format!("{score} {more}"))
+    Vec::from_iter([score, Some(CAVEAT.to_owned()), more].into_iter().flatten()).join(" ")
 }
 
 /// The last line.

@@ -41,8 +41,9 @@ impl Session<'_> {
         results: &[TestResult],
         ignored: &[TestId],
     ) -> Result<StoredFiles> {
+        let names_packages = self.metadata.workspace_members.len() > 1;
         let mut found = StoredFiles {
-            notes: results.iter().filter_map(written).collect(),
+            notes: results.iter().filter_map(|it| written(it, names_packages)).collect(),
             ..StoredFiles::default()
         };
         for package in self.metadata.workspace_packages() {
@@ -182,13 +183,12 @@ fn why_unused(
     }
 }
 
-fn written(result: &TestResult) -> Option<String> {
+fn written(result: &TestResult, names_package: bool) -> Option<String> {
     let note = result.report.details.snapshot.as_ref()?;
+    let package = names_package.then(|| format!(" in the package `{}`", result.package));
+    let (path, package) = (&note.path, package.unwrap_or_default());
     (note.status == SnapshotStatus::Written).then(|| {
-        format!(
-            "wrote the snapshot {} in the package `{}`; skim it and commit it",
-            note.path, result.package
-        )
+        format!("wrote the snapshot {path}{package}; skim it, and commit the folder `{FOLDER}`")
     })
 }
 

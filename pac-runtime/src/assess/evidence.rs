@@ -107,6 +107,9 @@ fn is_wrapper(by_kind: &SortedMap<String, Outcomes>) -> bool {
 
 /// How each kind has gone, if the driver seems to return only the result of a sequence's last step.
 fn last_steps(executor: &Executor) -> Option<SortedMap<String, Outcomes>> {
+    if executor.form().answers_prefixes() {
+        return None;
+    }
     let inner = || is_wrapper(&executor.outcomes_by_kind()).then_some(inner_variant);
     (executor.outcomes_of_last_steps(variant_of))
         .or_else(|| executor.outcomes_of_last_steps(inner()?))

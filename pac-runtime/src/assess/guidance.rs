@@ -40,7 +40,8 @@ impl Guidance {
         pipeline: &Pipeline,
         deadline: Option<Instant>,
     ) -> Result<Self, Stop> {
-        let before = successes(executor);
+        // A recheck writes no corpus, and so need not know which calls this makes succeed.
+        let before = (!pipeline.is_recheck).then(|| successes(executor));
         let mut search = CoverageSearch::start(executor, pipeline.effort, &[])?;
         // Where the actions are listed, the model already stands for the code that the run had reached.
         let is_listed = executor.drawn.is_none();
@@ -55,7 +56,9 @@ impl Guidance {
             Ok((search.additions(executor, MOST_ADDED, is_listed), shorten_caught_panic(executor)))
         })?;
         let mut added = added?.iter().map(|it| corpus::sequence(executor, it)).collect_vec();
-        let first_successes = successes(executor).difference(&before).cloned().collect_vec();
+        let first_successes = before.map_or(Vec::new(), |before| {
+            successes(executor).difference(&before).cloned().collect_vec()
+        });
         let opens_the_way = !added.is_empty() && (is_listed || !first_successes.is_empty());
         // A recheck searches less, and must give the same warning.
         added.extend(caught?.filter(|_| !is_listed).map(|it| corpus::sequence(executor, &it)));

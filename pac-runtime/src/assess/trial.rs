@@ -15,6 +15,7 @@ use crate::report::{Judgement, ReferenceNote, Warning};
 use crate::snapshot::Snapshot;
 use crate::verdict::{self, Demand, weigh};
 use crate::{Claim, Error, Report, Verdict};
+use std::time::Instant;
 
 /// A trial under way.
 pub(super) struct Trial<'t> {
@@ -37,13 +38,20 @@ enum CorpusState {
 }
 
 /// What the parts of a trial have executed so far.
-#[derive(Default)]
 struct Spent {
+    since: Instant,
     executions: usize,
     steps: usize,
 }
 
 impl Spent {
+    /// An executor for the next part, whose progress lines go on from those of the earlier parts.
+    fn executor<'o>(&self, plan: &Plan, options: &'o Options) -> Result<Executor<'o>, Error> {
+        let mut executor = plan.executor(options)?;
+        executor.continue_progress(self.since, self.executions);
+        Ok(executor)
+    }
+
     fn add(&mut self, executor: &Executor) {
         self.executions += executor.statistics.executions;
         self.steps += executor.statistics.steps;
@@ -61,7 +69,7 @@ impl<'t> Trial<'t> {
     ) -> Result<Report, Error> {
         let is_accepting = plan.snapshot.iter().chain(&plan.saved_faults).any(|it| it.accept);
         let has_snapshot = plan.snapshot.as_ref().is_some_and(|it| it.path.exists());
-        let mut spent = Spent::default();
+        let mut spent = Spent { since: Instant::now(), executions: 0, steps: 0 };
         let rechecked = match has_snapshot && !is_accepting {
             true => Self::recheck(plan, options, demands, &mut spent)?,
             false => None,
@@ -100,7 +108,7 @@ impl<'t> Trial<'t> {
         demands: &[Demand],
         spent: &mut Spent,
     ) -> Result<Option<Report>, Error> {
-        let executor = plan.executor(options)?;
+        let executor = spent.executor(plan, options)?;
         if !recheck::applies(plan, &executor, demands) {
             return Ok(None);
         }
@@ -123,7 +131,7 @@ impl<'t> Trial<'t> {
         let mut corpus = CorpusState::Unchanged;
         loop {
             let mut trial =
-                Self { limit, corpus, ..Self::new(plan, plan.executor(options)?, false) };
+                Self { limit, corpus, ..Self::new(plan, spent.executor(plan, options)?, false) };
             trial.pipeline.search_deadline = limit.map(TimeLimit::for_search);
             trial.executor.budget.deadline = limit.map(TimeLimit::for_checks);
             let examined = trial.examine(demands);
@@ -309,7 +317,7 @@ impl<'t> Trial<'t> {
     /// Shrinks the faults so far, and says whether any fails the test.
     fn has_faults(&mut self) -> bool {
         let later = match self.plan.restart.extent {
-            Extent::SavedUnshrunk => Some(std::time::Instant::now()),
+            Extent::SavedUnshrunk => Some(Instant::now()),
             _ => self.limit.map(TimeLimit::for_shrinking),
         };
         let has_own = self.executor.until(later, |it| self.faults.confirm(it, &self.pipeline));
@@ -373,7 +381,13 @@ impl<'t> Trial<'t> {
         } = self;
         report.details.time = self.limit.map(|it| it.note(options, budget.has_run_late));
         if let Some(file) = plan.corpus.as_ref().filter(|_| self.corpus == CorpusState::Written) {
-            report.note(format!("wrote {}, for later runs to start from; commit it", file.shown));
+            let note = format!("wrote {}, for later runs to start from; commit it", file.shown);
+            // The news of a snapshot asks to commit the whole folder.
+            if snapshots::was_written(report) {
+                report.note_detail(note)
+            } else {
+                report.note(note)
+            }
         }
         let lost =
             plan.corpus.as_ref().and_then(|it| corpus::describe_lost_variants(it, &self.executor));

@@ -13,15 +13,12 @@ use rustc_hash::FxHashMap;
 const FEWEST_CALLS: usize = 3;
 
 impl Executor<'_> {
-    /// As [`Self::outcomes_by_kind`], but counting only the last step of each sequence. `None` unless several calls
-    /// ended no accepted sequence and changed no later answer. `call_of` gives the call that a kind belongs to.
+    /// As [`Self::outcomes_by_kind`] in the sequence form, but counting only the last step of each sequence. `None` unless
+    /// several calls ended no accepted sequence and changed no later answer. `call_of` gives the call that a kind belongs to.
     pub fn outcomes_of_last_steps(
         &self,
         call_of: fn(&str) -> &str,
     ) -> Option<SortedMap<String, Outcomes>> {
-        if self.form().answers_prefixes() {
-            return None;
-        }
         let (trees, mut by_kind) = (self.trees(), self.outcomes_by_kind());
         by_kind.values_mut().for_each(|it| (it.has_succeeded, it.has_failed) = (false, false));
         let kinds = Symbol::all(self.statistics.outcomes.len())

@@ -46,6 +46,7 @@ use progress::Progress;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 use sub_alphabet::SubAlphabet;
 use views::Views;
 
@@ -214,6 +215,11 @@ impl<'o> Executor<'o> {
     /// Tells the progress line what is happening, and how many executions are known to be left.
     pub fn announce(&mut self, phase: &'static str, left: usize) {
         self.progress.plan(phase, self.statistics.executions, left);
+    }
+
+    /// Has the progress line count the time from `started`, and so many `executions` of an earlier executor.
+    pub fn continue_progress(&mut self, started: Instant, executions: usize) {
+        self.progress.earlier = (started.elapsed(), executions);
     }
 
     /// Reruns `sequences` under each variation, and masks what moves. `first` are their replies so

@@ -46,6 +46,8 @@ pub(super) struct Progress {
     planned: usize,
     /// The count of executions, and when it last rose.
     latest: (usize, Duration),
+    /// The time and the executions that the test had taken before `started`.
+    pub earlier: (Duration, usize),
 }
 
 impl Progress {
@@ -58,6 +60,7 @@ impl Progress {
             phase_start: (0, Duration::ZERO),
             planned: 0,
             latest: (0, Duration::ZERO),
+            earlier: (Duration::ZERO, 0),
         }
     }
 
@@ -101,8 +104,8 @@ impl Progress {
         let done = format!(
             "{}, {} in {}",
             self.phase,
-            text::counted(executions, "sequence"),
-            clock(elapsed.as_secs_f64())
+            text::counted(self.earlier.1 + executions, "sequence"),
+            clock((self.earlier.0 + elapsed).as_secs_f64())
         );
         let waited = elapsed.saturating_sub(self.latest.1);
         if waited > INTERVAL / 2 && waited > elapsed / 4 {

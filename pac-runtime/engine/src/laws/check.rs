@@ -122,7 +122,7 @@ impl Check {
     pub fn mention(&mut self, values: [Option<&dyn Debug>; 2]) {
         if let (Some(Some(violation)), [Some(a), Some(b)]) = (&mut self.found, values) {
             let [a, b] = contrast([a, b].map(digested));
-            violation.sides += &format!("; they are {a} and {b}");
+            violation.sides += &format!("; `Debug` prints the two as {a} and {b}");
         }
     }
 
@@ -410,6 +410,9 @@ mod tests {
         check.agrees("$0", "$1");
         check.mention([Some(&"$0"), Some(&"$1")]);
         let sides = check.finish().unwrap().1.unwrap().sides;
-        assert_eq!(sides, r#"`a` is "$0", but `b` is "$1"; they are "$0" and "$1""#);
+        assert_eq!(
+            sides,
+            r#"`a` is "$0", but `b` is "$1"; `Debug` prints the two as "$0" and "$1""#
+        );
     }
 }

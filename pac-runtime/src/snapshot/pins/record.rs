@@ -192,7 +192,11 @@ impl Recorder<'_, '_> {
         pins.shorten(self.executor, &mut chosen, examples::LONGEST)?;
         // An error that comes halfway through a deep sequence may mark a state of its own, as a lockout does.
         let mut errors = pins.unshown_refusals(deep.answered(form), deep.answered(form));
-        errors.retain(|it| is_new(&it.0) && chosen.iter().all(|other| other.1 != it.1));
+        let is_chosen = |error: &Candidate| {
+            let owner = owners.of_last(&error.0);
+            chosen.iter().any(|it| it.1 == error.1 && owners.of_last(&it.0) == owner)
+        };
+        errors.retain(|it| is_new(&it.0) && !is_chosen(it));
         pins.shorten(self.executor, &mut errors, examples::LONGEST_REFUSAL)?;
         let chosen = SortedMap::from_iter(chosen.into_iter().chain(errors).chain(whole(&deep)));
         let example =

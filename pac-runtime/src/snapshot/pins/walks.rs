@@ -5,6 +5,7 @@
 
 use super::Sequence;
 use crate::collections::CollectVec;
+use crate::model::variant_of;
 use crate::random::Random;
 use crate::snapshot::pool::Kind;
 
@@ -159,10 +160,11 @@ impl<'p> PinnedWalks<'p> {
     }
 }
 
-/// The first action of `kind` that picks the same id as the last of `start` does, or else its first.
+/// The first action of `kind` whose first `Pick` is that of the last of `start`, or else its first.
 fn about_the_same(kind: &Kind, start: &Sequence) -> String {
     fn pick(action: &str) -> Option<&str> {
-        Some(action[action.find('(')?..].strip_prefix("(Pick(")?.split_once(')')?.0)
+        let arguments = action.get(variant_of(action).len()..)?;
+        Some(arguments.split_once("Pick(")?.1.split_once(')')?.0)
     }
     let last = start.last().and_then(|it| pick(it));
     let same = kind.actions.iter().find(|it| last.is_some() && pick(it) == last);
@@ -196,7 +198,8 @@ mod tests {
         let cancel = Kind { actions: actions.to_vec(), ..kind("Cancel", false) };
         let after = |last: &str| about_the_same(&cancel, &vec![last.to_owned()]);
         assert_eq!(after("Pay(Pick(2), 100)"), actions[2]);
-        assert_eq!([after("Open(2)"), after("Count")], [&*actions[0]; 2]);
+        assert_eq!(after("Pay { cents: 100, order: Pick(21) }"), actions[1]);
+        assert_eq!(["Open(2)", "Count", "CherryPick(2)"].map(after), [&*actions[0]; 3]);
     }
 
     #[test]

@@ -31,16 +31,13 @@ impl Variations<'_, '_> {
     pub(super) fn limits_of_caps(&mut self) -> Result<Vec<Limit>, Stop> {
         let mut limits = Vec::<Limit>::new();
         for Capped { walk, last_round } in std::mem::take(&mut self.capped) {
-            for argument in arguments_of(&self.shape, &walk).iter().filter(|it| it.0 >= last_round)
-            {
-                if limits.iter().any(|it| last_kind(&it[0]) == last_kind(&walk)) {
-                    break;
-                }
-                for limit in self.limits_of(&walk, argument)? {
-                    // A limit that the round has by itself is no cap.
-                    let alone = limit.each_ref().map(|it| it[last_round..].to_vec());
-                    limits.extend((self.successes(&alone)? == [true; 2]).then_some(limit));
-                }
+            if limits.iter().any(|it| last_kind(&it[0]) == last_kind(&walk)) {
+                continue;
+            }
+            for limit in self.limits_of_arguments(last_round, &walk)? {
+                // A limit that the round has by itself is no cap.
+                let alone = limit.each_ref().map(|it| it[last_round..].to_vec());
+                limits.extend((self.successes(&alone)? == [true; 2]).then_some(limit));
             }
         }
         Ok(limits)
@@ -49,10 +46,8 @@ impl Variations<'_, '_> {
     /// The first call may have used up a part of what is allowed. If a repeat can be refused, something may allow it
     /// again, as a new day does for a daily quota.
     fn limits_of_repeat(&mut self, way: &Walk) -> Result<Vec<Limit>, Stop> {
-        let (repeated, mut limits) = (inserting(way, way.len(), &way[way.len() - 1]), Vec::new());
-        for slot in self.shape.slots(&repeated[way.len()]) {
-            limits.extend(self.limits_of(&repeated, &(way.len(), slot))?);
-        }
+        let repeated = inserting(way, way.len(), &way[way.len() - 1]);
+        let mut limits = self.limits_of_arguments(way.len(), &repeated)?;
         let walks = [repeated].into_iter().chain(limits.iter().flatten().cloned()).collect_vec();
         if let Some(refused) = self.successes(&walks)?.iter().position(|is_ok| !is_ok) {
             let mut further = self.limits_from(way.len(), &walks[refused])?;
@@ -62,17 +57,23 @@ impl Variations<'_, '_> {
         Ok(limits)
     }
 
-    /// The limits of the amounts of `walk` from its `first` step on, and those of a step of each kind before its last.
+    /// The [`limits_of_arguments`](Self::limits_of_arguments), and those of a step of each kind before the last of `walk`.
     fn limits_from(&mut self, first: usize, walk: &Walk) -> Result<Vec<Limit>, Stop> {
-        let (mut limits, last) = (Vec::new(), walk.len() - 1);
-        for argument in arguments_of(&self.shape, walk).iter().filter(|it| it.0 >= first) {
-            limits.extend(self.limits_of(walk, argument)?);
-        }
+        let (mut limits, last) = (self.limits_of_arguments(first, walk)?, walk.len() - 1);
         for kind in 0..self.generator.kind_count() {
             let action = self.actions_beside(&walk[last..], kind, 1).swap_remove(0);
             for slot in self.shape.slots(&action) {
                 limits.extend(self.limits_of(&inserting(walk, last, &action), &(last, slot))?);
             }
+        }
+        Ok(limits)
+    }
+
+    /// The limits of the amounts of `walk` from its `first` step on.
+    fn limits_of_arguments(&mut self, first: usize, walk: &Walk) -> Result<Vec<Limit>, Stop> {
+        let mut limits = Vec::new();
+        for argument in arguments_of(&self.shape, walk).iter().filter(|it| it.0 >= first) {
+            limits.extend(self.limits_of(walk, argument)?);
         }
         Ok(limits)
     }
