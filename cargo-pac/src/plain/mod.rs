@@ -3,6 +3,7 @@
 mod fault;
 mod inline;
 mod mirrors;
+mod readable;
 mod substitute;
 mod witnesses;
 

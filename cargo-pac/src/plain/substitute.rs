@@ -239,12 +239,20 @@ impl Substitution<'_> {
         let tried = if let Expr::Try(it) = expr { &*it.expr } else { expr };
         let Expr::MethodCall(call) = tried else { return None };
         let (list, argument) = (&call.receiver, call.args.first()?);
-        if call.method == "add"
+        if (call.method == "add" || call.method == "find_or_add")
             && name_of(list)?.ends_with('s')
             && self.place(list).is_some()
             && self.mirrors.has_handles
         {
-            return Some(parse_quote!(#list.push(#argument)));
+            let kept = |it: &Expr| parse_quote!(if !#list.contains(&#it) { #list.push(#it) });
+            return Some(match argument {
+                _ if call.method == "add" => parse_quote!(#list.push(#argument)),
+                Expr::Path(_) => kept(argument),
+                _ => {
+                    let kept: Expr = kept(&parse_quote!(it));
+                    parse_quote!({ let it = #argument; #kept })
+                }
+            });
         }
         let (name, number) = as_call(&self.value(argument)?.0)?;
         let number = number.first().filter(|_| name == "Pick" && matches!(expr, Expr::Try(_)))?;

@@ -145,6 +145,9 @@ impl Diagnostic<'_> {
                 }
             }
         }
+        if changes.iter().any(|it| it.describe_values().contains("Pick(")) {
+            self.remark("note", "`Pick(0)` is the first id that the calls returned, `Pick(1)` the second, and so on");
+        }
         self.advice("help");
     }
 

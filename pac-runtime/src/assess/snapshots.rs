@@ -327,7 +327,16 @@ fn mention_masks(snapshot: &Snapshot, old: Option<&Snapshot>, report: &mut Repor
     let is_news = pins.masks.places().any(|place| {
         place.2.mask == Mask::Whole && earlier.is_none_or(|it| it.places().all(|it| it != place))
     });
-    match pins.masks.describe() {
+    let tied = pins.tied_variants();
+    let with_ties = |note: String| match tied[..] {
+        [] => note,
+        _ => format!(
+            "{note}. The same calls can get different answers from {}, as when the order of a `HashMap` breaks a tie; \
+             that may be a bug. Some sequences with no tie are still compared",
+            text::list(&tied, 4)
+        ),
+    };
+    match pins.masks.describe().map(with_ties) {
         Some(note) if is_news => report.note(note),
         Some(note) => report.note_detail(note),
         None => {}
@@ -338,7 +347,7 @@ fn mention_masks(snapshot: &Snapshot, old: Option<&Snapshot>, report: &mut Repor
 }
 
 fn mention(
-    Comparison { added, renamed, unsteady, unpinned, .. }: &Comparison,
+    Comparison { added, renamed, unsteady, unpinned, changes, .. }: &Comparison,
     accept: &str,
     report: &mut Report,
 ) {
@@ -364,10 +373,12 @@ fn mention(
         );
     }
     if *unsteady > 0 {
-        report.note(format!(
-            "the answers to {} of the snapshot now differ from run to run, so they were left out of the comparison; if that is meant, run {accept}",
-            counted(*unsteady, "sequence")
-        ));
+        let sequences = counted(*unsteady, "sequence");
+        let news = format!("the answers to {sequences} of the snapshot now differ from run to run");
+        report.note(match changes[..] {
+            [] => format!("{news}. They may always have, so they were left out of the comparison; `cargo pac --against REV` tells if that is new, and {accept} ends this note"),
+            _ => format!("{news}, as they do when the order of a `HashMap` decides them"),
+        });
     }
 }
 

@@ -176,7 +176,7 @@ fn add_draws(shape: &Shape, names: &mut Vec<String>, scaled: &dyn Fn(usize) -> u
     }
 }
 
-/// Each argument in turn on both sides of the limits that the run found, and at round values.
+/// Each argument in turn on both sides of the limits that the run found, in other spellings, and at round values.
 fn add_limits(drawn: &Drawn, names: &mut Vec<String>, most: usize) {
     let Drawn { shape, sample_values, .. } = drawn;
     let mut families = SortedSet::new();
@@ -192,6 +192,7 @@ fn add_limits(drawn: &Drawn, names: &mut Vec<String>, most: usize) {
             found.extend(
                 sample_values.found(&slot).iter().flat_map(|value| inner.around(value)).map(named),
             );
+            found.extend(inner.other_spellings(slot.get(&sample)).into_iter().map(named));
             round.extend(inner.round_values(slot.get(&sample)).into_iter().map(named));
         }
     }

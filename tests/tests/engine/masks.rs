@@ -161,3 +161,30 @@ fn accepting_takes_back_the_walks_that_have_become_steady() {
     assert!(!stored.accept(aging(|| 0)).contains("\nunsteady "));
     assert_eq!(stored.run(aging(|| 1)).verdict, Verdict::Changed);
 }
+
+#[derive(Action, Clone, Debug)]
+enum Chore {
+    Add(#[action(range = 0..=5)] u8),
+    Choose,
+}
+
+/// The urgency of each chore, by its number. `Choose` gives the number that `choose` picks.
+fn chores(choose: fn(&HashMap<usize, u8>) -> Option<usize>) -> Adequacy {
+    let step = move |all: &mut HashMap<usize, u8>, op| match op {
+        Chore::Add(urgency) => reply!(all.insert(all.len(), urgency).is_none()),
+        Chore::Choose => reply!(choose(all)),
+    };
+    Adequacy::steps(Chore::all, HashMap::new, step).claim(Claim::Faults)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_choice_whose_ties_vary_still_counts_where_there_is_no_tie() {
+    let most_urgent = || chores(|all| Some(*all.iter().max_by_key(|it| it.1)?.0));
+    let stored = Stored::of(most_urgent());
+    let text = stored.text();
+    assert!(text.contains("\nvaries \"Choose\"") && text.contains("\nexact "), "{text}");
+    assert!((1..4).all(|seed| stored.run(most_urgent().seed(seed)).passed()), "{text}");
+    let least_urgent = chores(|all| Some(*all.iter().min_by_key(|it| it.1)?.0));
+    assert_eq!(stored.run(least_urgent).verdict, Verdict::Changed, "{text}");
+}

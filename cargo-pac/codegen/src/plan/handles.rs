@@ -134,6 +134,9 @@ impl Planner<'_> {
             {
                 return Some(if is_shown {
                     Handling::ShowAndKeep(handles, field)
+                } else if self.implements(&found, "PartialEq") && !self.builds_anew(method, &found)
+                {
+                    Handling::Recognise(handles)
                 } else {
                     Handling::Keep(handles)
                 });
@@ -198,6 +201,20 @@ mod tests {
             }",
         )
         .has(&["order_ids.add(subject.place(CustomerId(customer), Money(total)))", "subject.pay(*order_ids.get(id)?)", "subject.get(*order_ids.get(id)?)"]);
+    }
+
+    #[test]
+    fn the_reply_tells_which_id_a_method_has_chosen() {
+        driver(
+            "#[derive(Clone, Copy, PartialEq)] pub struct JobId(u8);
+            #[derive(Default)] pub struct Subject(Vec<JobId>);
+            impl Subject {
+                pub fn submit(&mut self) -> JobId { JobId(0) } pub fn cancel(&mut self, id: JobId) -> bool { true }
+                pub fn dispatch(&mut self) -> Option<JobId> { self.0.pop() }
+                pub fn oldest(&self) -> JobId { JobId(0) } pub fn waiting(&self) -> Vec<JobId> { self.0.clone() }
+            }",
+        )
+        .has(&["job_ids.add(subject.submit())", "dispatch().map(|it| job_ids.find_or_add(it))", "job_ids.find_or_add(subject.oldest())", "into_iter().map(|it| job_ids.find_or_add(it))"]);
     }
 
     #[test]

@@ -36,6 +36,9 @@ pub(super) const ENDING: [&str; 17] = [
     "rearrange",
 ];
 
+/// A method with one of these words in its name returns a handle that is there already, even if it builds that from a number.
+const CHOOSING: [&str; 6] = ["next", "pop", "take", "poll", "find", "get"];
+
 /// A type of handle.
 pub struct Issued {
     pub ty: Ty,
@@ -191,6 +194,15 @@ impl Planner<'_> {
                     && !has_word(&method.name, &ENDING)
             }
         }
+    }
+
+    /// Whether each `ty` that `method` returns is a new one. A method that takes the next job from a queue builds none.
+    pub(super) fn builds_anew(&mut self, method: &Method, ty: &Ty) -> bool {
+        let reach = self.graph.reach(method);
+        ty.def().is_some_and(|def| reach.built.contains(&def))
+            && !may_repeat(method)
+            && !self.takes(method, ty)
+            && !has_word(&method.name, &CHOOSING)
     }
 
     /// Whether anyone may make one from plain data.

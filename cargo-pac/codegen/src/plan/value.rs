@@ -328,6 +328,8 @@ pub enum Handling {
     Bump,
     /// It is a handle, and later actions may pick it.
     Keep(PartId),
+    /// As [`Self::Keep`], but it may be one that is kept already. The reply then tells which.
+    Recognise(PartId),
     /// It is shown, and it or its field of this name is kept as a handle too.
     ShowAndKeep(PartId, Option<String>),
     /// It takes the place of these parts. The `stale` parts belonged to the old value, and start anew.

@@ -84,6 +84,9 @@ impl Printer<'_> {
             Handling::Keep(handles) => {
                 format!("{}.add({code})", self.part(*handles, Access::Receiver, scope))
             }
+            Handling::Recognise(handles) => {
+                format!("{}.find_or_add({code})", self.part(*handles, Access::Receiver, scope))
+            }
             Handling::ShowAndKeep(handles, field) => {
                 let kept = field.as_ref().map_or("it".to_owned(), |field| format!("it.{field}"));
                 let copied =

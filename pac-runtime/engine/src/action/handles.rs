@@ -135,6 +135,28 @@ impl<T> Handles<T> {
         Pick(self.all.len() - 1)
     }
 
+    /// The pick of the oldest equal handle, or else that of [`add`](Self::add). It suits a call that may return an id
+    /// which was given out before, since the pick then tells which one that is.
+    ///
+    /// ```
+    /// use pac_runtime::{Handles, Pick};
+    ///
+    /// let mut ids = Handles::new();
+    /// assert_eq!([70, 80, 70].map(|id| ids.find_or_add(id)), [Pick(0), Pick(1), Pick(0)]);
+    /// assert_eq!(ids.len(), 2);
+    /// ```
+    #[track_caller]
+    pub fn find_or_add(&mut self, handle: T) -> Pick
+    where
+        T: PartialEq,
+    {
+        let Some(place) = self.all.iter().position(|it| *it == handle) else {
+            return self.add(handle);
+        };
+        Picked::note(PickedBy::Adding, type_name::<T>(), self.serials[place]);
+        Pick(place)
+    }
+
     #[track_caller]
     fn place(&self, Pick(nth): Pick) -> Option<usize> {
         let place = nth.checked_rem(self.all.len())?;

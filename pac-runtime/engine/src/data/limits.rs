@@ -47,6 +47,17 @@ impl Shape {
         values
     }
 
+    /// A text in capitals, and with spaces around it. Code often takes those for the same text, or is meant to.
+    pub fn other_spellings(&self, sample: &Datum) -> Vec<Datum> {
+        let letters = sample.parts().iter().filter(|_| self.is_text());
+        let text =
+            String::from_iter(letters.filter_map(|it| char::from_u32(it.as_number() as u32)));
+        let spellings = [text.to_uppercase(), format!(" {text} ")].into_iter();
+        let spellings =
+            spellings.filter(|_| !text.is_empty()).map(|it| Datum::List(Datum::letters(&it)));
+        spellings.filter(|it| self.admits(it)).collect_vec()
+    }
+
     /// `value`, and the one before it on the way from zero.
     pub fn around(&self, value: &Datum) -> Vec<Datum> {
         let values = match (self, value) {

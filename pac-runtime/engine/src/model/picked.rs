@@ -23,7 +23,7 @@ pub enum PickedBy {
     Number(usize),
     /// The value in a `PickOr::New`.
     Value,
-    /// The step added it.
+    /// The step added it, or returned it again.
     Adding,
 }
 

@@ -9,8 +9,10 @@ use crate::snapshot::pins::{Digest, Example, FirstDigest, Pins, WalkSet};
 use crate::snapshot::pool::Owners;
 use crate::values::{Mask, Place};
 
-pub(super) const KEYWORDS: [&str; 10] =
-    ["values", "varies", "run", "show", "changed", "walks", "unsteady", "digest", "others", "kind"];
+pub(super) const KEYWORDS: [&str; 11] = [
+    "values", "varies", "run", "show", "exact", "changed", "walks", "unsteady", "digest", "others",
+    "kind",
+];
 const MOST_WALKS: usize = 262_144;
 
 fn hex(text: &str) -> Result<u32, String> {
@@ -58,6 +60,15 @@ impl Pins {
 
     fn take_latest(&mut self, kind: Option<&str>, tokens: &[Token]) -> Result<(), String> {
         match (tokens, kind) {
+            ([Bare("exact"), rest @ ..], Some(_)) => {
+                let (actions, rest) = names(rest);
+                let reply = Some(answer(rest)?);
+                self.examples.push(Example {
+                    reply,
+                    is_exact: true,
+                    ..Example::new(actions, false)
+                })
+            }
             ([Bare("changed"), Quoted(change)], _) => {
                 self.examples.last_mut().ok_or(FOREIGN_LINE)?.changes.push(change.clone())
             }
@@ -124,8 +135,12 @@ impl Pins {
             ));
         }
         for example in self.examples.iter().filter(|it| owners.of_last(&it.actions) == kind) {
-            let (keyword, actions) =
-                (if example.is_start { "run" } else { "show" }, all_quoted(&example.actions));
+            let keyword = match example {
+                Example { is_start: true, .. } => "run",
+                Example { is_exact: true, .. } => "exact",
+                _ => "show",
+            };
+            let actions = all_quoted(&example.actions);
             lines.push(format!(
                 "{keyword} {actions}{}",
                 example.reply.as_ref().map_or(String::new(), answer_text)

@@ -11,6 +11,7 @@ mod resets;
 mod second;
 mod sets;
 mod successes;
+mod ties;
 mod walks;
 
 pub(super) use digest::Digest;
@@ -58,13 +59,15 @@ pub(crate) struct Example {
     pub reply: Option<Reply>,
     /// Walks start from it, so it stays in the file for good.
     pub is_start: bool,
+    /// Its reply is compared with no mask.
+    pub is_exact: bool,
     /// The last few changes that it showed when they were accepted, in words.
     pub changes: Vec<String>,
 }
 
 impl Example {
     pub fn new(actions: Sequence, is_start: bool) -> Self {
-        Self { actions, reply: None, is_start, changes: Vec::new() }
+        Self { actions, reply: None, is_start, is_exact: false, changes: Vec::new() }
     }
 }
 
@@ -102,6 +105,15 @@ impl Pins {
         self.has_unsteady_walks().then(|| format!(
             "the snapshot leaves out {some} of its {all} random sequences, since a step in each goes differently from run to run"
         ))
+    }
+
+    /// The variants that have examples which are compared with no mask.
+    pub fn tied_variants(&self) -> Vec<&str> {
+        let exact = self.examples.iter().filter(|it| it.is_exact);
+        let mut variants =
+            exact.filter_map(|it| Some(variant_of(it.actions.last()?))).collect_vec();
+        variants.dedup();
+        variants
     }
 
     /// The replies to a sequence, as they are compared.

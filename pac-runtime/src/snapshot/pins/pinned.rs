@@ -80,9 +80,10 @@ impl<'s> Pinned<'s> {
     /// The replies to the sequence with this number, in the form that its pins cover. The walks of version 2 cut no value.
     pub fn replies(&self, sequence: usize, replies: &[Reply]) -> Vec<Reply> {
         let named = NamedSequence(self.snapshot.form, &self.sequences[sequence]);
-        match self.pins.second.is_some() && sequence >= self.pins.examples.len() {
-            true => self.pins.masked(named, replies),
-            false => self.pins.pinned(named, replies),
+        match self.pins.examples.get(sequence) {
+            None if self.pins.second.is_some() => self.pins.masked(named, replies),
+            Some(example) if example.is_exact => self.pins.unmasked().pinned(named, replies),
+            _ => self.pins.pinned(named, replies),
         }
     }
 

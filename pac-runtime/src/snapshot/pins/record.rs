@@ -11,7 +11,7 @@ use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, vary_deep_calls};
-use crate::model::{Form, Machine, Reply};
+use crate::model::{Form, Machine, Reply, variant_of};
 use crate::options::Randomness;
 use crate::placeholders::{placeholders_in, restore};
 use crate::report::Difference;
@@ -204,7 +204,10 @@ impl Recorder<'_, '_> {
         let mut added = chosen.iter().filter(|it| is_new(it.0)).map(example).collect_vec();
         // So that the diff of a file which is written anew shows the changes of its short examples.
         let is_kept = |it: &&Example| {
-            it.actions.len() <= 3 && !chosen.contains_key(&it.actions) && self.can_run(&it.actions)
+            it.actions.len() <= 3
+                && !it.is_exact
+                && !chosen.contains_key(&it.actions)
+                && self.can_run(&it.actions)
         };
         added.extend(earlier.iter().filter(is_kept).map(|it| Example {
             is_start: false,
@@ -214,7 +217,7 @@ impl Recorder<'_, '_> {
         // A new limit may end an example that the file shows already.
         for example in added {
             match self.pins.examples.iter_mut().find(|it| it.actions == example.actions) {
-                Some(shown) => shown.is_start |= example.is_start,
+                Some(shown) => shown.is_start |= example.is_start && !shown.is_exact,
                 None => self.pins.examples.push(example),
             }
         }
@@ -288,20 +291,23 @@ impl Recorder<'_, '_> {
         }
         self.add_refusals(snapshot, &mut runs)?;
         let settled = kept.map(|it| self.settle(&it.masks, &runs)).transpose()?.unwrap_or_default();
-        restore_constants(self.executor, &mut runs)?;
-        let may_hold_secret = unchecked_for_secrets(self.executor, &runs[0])?;
-        let (mut pins, form, owners) = (self.pins, snapshot.form, snapshot.actions.owners());
+        let (form, owners) = (snapshot.form, snapshot.actions.owners());
         let changed =
             SortedSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
+        let has_changed = |kind: &str| owners.of(kind).is_some_and(|it| changed.contains(it));
         if let Some(kept) = kept {
-            pins.masks = steadied(&pins.masks, &kept.masks, |kind| {
-                settled.contains(kind) || owners.of(kind).is_some_and(|it| changed.contains(it))
-            });
+            let is_anew = |kind: &str| settled.contains(kind) || has_changed(kind);
+            self.pins.masks = steadied(&self.pins.masks, &kept.masks, is_anew);
         }
+        self.add_exact_examples(snapshot, &mut runs, &has_changed)?;
+        restore_constants(self.executor, &mut runs)?;
+        let may_hold_secret = unchecked_for_secrets(self.executor, &runs[0])?;
+        let (unmasked, mut pins) = (self.pins.unmasked(), self.pins);
         let mut examples = std::mem::take(&mut pins.examples);
         for (nth, example) in examples.iter_mut().enumerate() {
-            let reply =
-                pins.last_reply(NamedSequence(form, &example.actions), &runs[0].replies[nth]);
+            let named = NamedSequence(form, &example.actions);
+            let reply = if example.is_exact { &unmasked } else { &pins }
+                .last_reply(named, &runs[0].replies[nth]);
             example.reply = reply.filter(|_| !runs[0].is_unsteady[nth]);
             if may_hold_secret[nth] {
                 example.reply = example.reply.as_ref().map(hashed);
@@ -338,6 +344,40 @@ impl Recorder<'_, '_> {
                 .extend(more.sequences.iter().map(|it| Example::new(it.clone(), false)));
             runs[0].append(more);
         }
+        Ok(())
+    }
+
+    /// Adds examples with no mask for the kinds that are new, or that have changed and have none yet. An earlier one that
+    /// now has a tie counts as unsteady. `runs` are as for [`Self::add_refusals`].
+    fn add_exact_examples(
+        &mut self,
+        snapshot: &Snapshot,
+        runs: &mut [Runs],
+        has_changed: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Stop> {
+        let (owners, form, pins) = (snapshot.actions.owners(), snapshot.form, &self.pins);
+        let (unmasked, tied) = (pins.unmasked(), pins.tied_variants());
+        let is_wanted = |kind: &str| {
+            owners.of(kind).is_some_and(|it| self.new.contains(it))
+                || has_changed(kind) && !tied.contains(&variant_of(kind))
+        };
+        let walks = runs[1..].iter().flat_map(|it| it.answered(form));
+        let mut added = pins.without_ties(self.executor, walks, &is_wanted)?;
+        added.retain(|it| !runs[0].sequences.contains(it));
+        let exact = |it: &Sequence| Example { is_exact: true, ..Example::new(it.clone(), false) };
+        self.pins.examples.extend(added.iter().map(exact));
+        let (replies, is_unsteady) = (answer(self.executor, &added)?, vec![false; added.len()]);
+        runs[0].append(Runs { sequences: added, replies, is_unsteady });
+
+        let Runs { sequences, replies, is_unsteady } = &mut runs[0];
+        let exact = (0..sequences.len()).filter(|&nth| self.pins.examples[nth].is_exact);
+        let candidate = |nth: usize| {
+            let named = NamedSequence(form, &sequences[nth]);
+            Some((sequences[nth].clone(), unmasked.last_reply(named, &replies[nth])?))
+        };
+        let mut steady = exact.clone().filter_map(candidate).collect_vec();
+        unmasked.keep_steady(self.executor, &mut steady)?;
+        exact.for_each(|nth| is_unsteady[nth] = steady.iter().all(|it| it.0 != sequences[nth]));
         Ok(())
     }
 
