@@ -10,6 +10,7 @@ mod laws;
 mod lints;
 mod observe;
 mod options;
+mod planted_bugs;
 mod rules;
 mod standard_laws;
 mod values;

@@ -3,21 +3,24 @@
 //! An update keeps the old sequences and takes today's answers to them. So the lines of a kind change only if its
 //! answers have.
 
+mod masks;
+mod secrets;
+
 use super::digest::Digest;
 use super::examples::{self, Answered, Candidate};
 use super::sets::{FirstDigest, WalkSet, hashes};
 use super::{Example, Pins, Sequence, answer, hashed, resets, seek_two_answers, successes};
-use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, vary_deep_calls};
-use crate::model::{Form, Machine, Reply, variant_of};
+use crate::model::{Form, Machine, Reply};
 use crate::options::Randomness;
-use crate::placeholders::{placeholders_in, restore};
 use crate::report::Difference;
 use crate::snapshot::Snapshot;
-use crate::system::{Answers, Variation, constants, rerun};
-use crate::values::{MaskLearner, Masks, NamedSequence, Rerun};
+use crate::system::Variation;
+use crate::values::{MaskLearner, NamedSequence};
+use masks::steadied;
+use secrets::{restore_constants, unchecked_for_secrets};
 
 /// Up to this many walks are first run to choose examples from.
 const MOST_EXAMPLE_WALKS: usize = 128;
@@ -28,8 +31,6 @@ const SHARE_OF_ADDED_WALKS: usize = 8;
 const VARIATIONS: u32 = 2;
 /// More variations are used where a few may agree by chance: on the order of a static set, or on a random outcome.
 const MORE_VARIATIONS: u32 = 6;
-/// What an earlier file left out is compared again once it has stayed the same under so many variations.
-const SETTLING_VARIATIONS: u32 = 24;
 /// An example that shows a new change keeps the words of so many earlier ones.
 const MOST_EARLIER_CHANGES: usize = 3;
 /// A set grows until its walks take each transition of the automaton, up to this many.
@@ -346,83 +347,6 @@ impl Recorder<'_, '_> {
         }
         Ok(())
     }
-
-    /// Adds examples with no mask for the kinds that are new, or that have changed and have none yet. An earlier one that
-    /// now has a tie counts as unsteady. `runs` are as for [`Self::add_refusals`].
-    fn add_exact_examples(
-        &mut self,
-        snapshot: &Snapshot,
-        runs: &mut [Runs],
-        has_changed: &dyn Fn(&str) -> bool,
-    ) -> Result<(), Stop> {
-        let (owners, form, pins) = (snapshot.actions.owners(), snapshot.form, &self.pins);
-        let (unmasked, tied) = (pins.unmasked(), pins.tied_variants());
-        let is_wanted = |kind: &str| {
-            owners.of(kind).is_some_and(|it| self.new.contains(it))
-                || has_changed(kind) && !tied.contains(&variant_of(kind))
-        };
-        let walks = runs[1..].iter().flat_map(|it| it.answered(form));
-        let mut added = pins.without_ties(self.executor, walks, &is_wanted)?;
-        added.retain(|it| !runs[0].sequences.contains(it));
-        let exact = |it: &Sequence| Example { is_exact: true, ..Example::new(it.clone(), false) };
-        self.pins.examples.extend(added.iter().map(exact));
-        let (replies, is_unsteady) = (answer(self.executor, &added)?, vec![false; added.len()]);
-        runs[0].append(Runs { sequences: added, replies, is_unsteady });
-
-        let Runs { sequences, replies, is_unsteady } = &mut runs[0];
-        let exact = (0..sequences.len()).filter(|&nth| self.pins.examples[nth].is_exact);
-        let candidate = |nth: usize| {
-            let named = NamedSequence(form, &sequences[nth]);
-            Some((sequences[nth].clone(), unmasked.last_reply(named, &replies[nth])?))
-        };
-        let mut steady = exact.clone().filter_map(candidate).collect_vec();
-        unmasked.keep_steady(self.executor, &mut steady)?;
-        exact.for_each(|nth| is_unsteady[nth] = steady.iter().all(|it| it.0 != sequences[nth]));
-        Ok(())
-    }
-
-    /// Finds the kinds whose `old` masks hide something that no longer moves, and takes back the walks that were left
-    /// out if nothing moves in any. A value may move only seldom, so both take many more reruns than `runs` have had.
-    fn settle(&mut self, old: &Masks, runs: &[Runs]) -> Result<SortedSet<String>, Error> {
-        let (form, learned) = (self.executor.form(), &self.pins.masks);
-        let mut settled = SortedSet::new();
-        let has_lost_masks = old.places().any(|it| has_more_places(old, learned, it.0));
-        for (names, replies) in runs.iter().filter(|_| has_lost_masks).flat_map(Runs::steady) {
-            let named = NamedSequence(form, names);
-            settled.extend(differing(
-                named,
-                &old.apply(named, replies),
-                &learned.apply(named, replies),
-            ));
-        }
-        settled.retain(|kind| has_more_places(old, learned, kind));
-        // The walks come back all at once, since each that does changes the digests of every kind in it.
-        let mut is_steady =
-            self.pins.has_unsteady_walks() && runs.iter().all(|it| !it.is_unsteady.contains(&true));
-        let sequences = runs.iter().flat_map(|it| it.sequences.clone()).collect_vec();
-        for variation in Variation::series(SETTLING_VARIATIONS, self.executor.options) {
-            // Where the date can't be varied, a date would seem to be steady.
-            if settled.is_empty() && !is_steady || !pac_world::has_hooks() {
-                return Ok(SortedSet::new());
-            }
-            let reruns = rerun(&mut self.executor.replica, variation, &sequences)?;
-            let firsts = sequences.iter().zip(runs.iter().flat_map(|it| &it.replies));
-            for ((names, first), again) in
-                firsts.zip(reruns).filter(|(it, again)| *it.1 != again.replies)
-            {
-                let (named, alike) = (NamedSequence(form, names), again.alike(first));
-                let [was, now] =
-                    [first, &again.replies].map(|it| learned.apply(named, &it[..alike]));
-                let moved = differing(named, &was, &now);
-                is_steady &= moved.is_empty() && !again.shows_random_outcome(first);
-                settled.retain(|kind| !moved.contains(kind));
-            }
-        }
-        if is_steady {
-            self.pins.sets.iter_mut().for_each(|it| it.unsteady = SortedSet::new());
-        }
-        Ok(settled)
-    }
 }
 
 impl Pins {
@@ -467,57 +391,4 @@ impl Pins {
             }
         }
     }
-}
-
-/// Which parts an experiment sees to move is in part a matter of chance. So a kind keeps its `old` masks, unless it
-/// `has_changed`, or one of its `learned` masks is new.
-fn steadied(learned: &Masks, old: &Masks, has_changed: impl Fn(&str) -> bool) -> Masks {
-    let is_anew = |kind: &str| has_changed(kind) || has_more_places(learned, old, kind);
-    let mut masks = Masks::default();
-    let places =
-        learned.places().filter(|it| is_anew(it.0)).chain(old.places().filter(|it| !is_anew(it.0)));
-    places.for_each(|(kind, path, place)| masks.add(kind, path, place.clone()));
-    masks
-}
-
-/// Whether `masks` cover a place in the values of `kind` that `others` do not.
-fn has_more_places(masks: &Masks, others: &Masks, kind: &str) -> bool {
-    let is_shared = |path: &str| others.places().any(|it| (it.0, it.1) == (kind, path));
-    masks.places().any(|it| it.0 == kind && !is_shared(it.1))
-}
-
-/// The kinds of the steps at which two lists of replies to `sequence` differ.
-fn differing(sequence: NamedSequence, one: &[Reply], other: &[Reply]) -> Vec<String> {
-    let steps = (0..one.len()).filter(|&nth| one.get(nth) != other.get(nth));
-    steps.map(|nth| sequence.kind(nth).into_owned()).collect_vec()
-}
-
-/// For each sequence, whether it ends in a long value that was never seen with other secrets, because the system refused
-/// those. No mask has then covered what it computes from a secret, so the file may hold only a hash of that value.
-fn unchecked_for_secrets(executor: &mut Executor, runs: &Runs) -> Result<Vec<bool>, Error> {
-    const SHORTEST_SECRET: usize = 10;
-    if pac_engine::secrets::placeholders().is_empty() {
-        return Ok(vec![false; runs.sequences.len()]);
-    }
-    executor.replica.restart(Variation::OTHER_SECRETS);
-    // A crash or a hang leaves the later sequences with no answer.
-    let mut answers = executor.replica.transcribe(&runs.sequences)?.into_iter();
-    let is_unchecked = |first: &Vec<Reply>| {
-        let again =
-            Rerun { replies: answers.next().unwrap_or_default().replies, is_reseeded: false };
-        let value = first.last().and_then(Reply::value).unwrap_or_default();
-        again.alike(first) < first.len() && value.len() >= SHORTEST_SECRET
-    };
-    Ok(runs.replies.iter().map(is_unchecked).collect_vec())
-}
-
-/// A constant that equals a secret here is written as it is, since it would not on another machine.
-fn restore_constants(executor: &mut Executor, runs: &mut [Runs]) -> Result<(), Error> {
-    let placeholders = placeholders_in(runs.iter().flat_map(|it| &it.replies).flatten());
-    if !placeholders.is_empty() {
-        let sequences = runs.iter().flat_map(|it| it.sequences.clone()).collect_vec();
-        let constants = constants(&mut executor.replica, placeholders, &sequences)?;
-        runs.iter_mut().flat_map(|it| &mut it.replies).for_each(|it| *it = restore(it, &constants));
-    }
-    Ok(())
 }
