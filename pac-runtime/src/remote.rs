@@ -46,6 +46,7 @@ enum TroubleForm {
 enum VariationForm {
     None,
     Surroundings(u32),
+    SameHashKeys(u32),
     Seed(u32),
 }
 

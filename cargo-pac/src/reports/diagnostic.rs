@@ -148,6 +148,15 @@ impl Diagnostic<'_> {
         if changes.iter().any(|it| it.describe_values().contains("Pick(")) {
             self.remark("note", "`Pick(0)` is the first id that the calls returned, `Pick(1)` the second, and so on");
         }
+        let is_masked = |it: &Difference| {
+            it.observed.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| it == "_")
+        };
+        if changes.iter().any(is_masked) {
+            self.remark(
+                "note",
+                "`_` stands for a value that the snapshot leaves out, since it may vary",
+            );
+        }
         self.advice("help");
     }
 

@@ -331,8 +331,8 @@ fn mention_masks(snapshot: &Snapshot, old: Option<&Snapshot>, report: &mut Repor
     let with_ties = |note: String| match tied[..] {
         [] => note,
         _ => format!(
-            "{note}. The same calls can get different answers from {}, as when the order of a `HashMap` breaks a tie; \
-             that may be a bug. Some sequences with no tie are still compared",
+            "{note}. The same calls can get different answers from {}, as when the order of a `HashMap` breaks a tie, \
+             which may be a bug. Some sequences with no tie are still compared",
             text::list(&tied, 4)
         ),
     };

@@ -3,6 +3,7 @@
 use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Learner, Reply, Verdict, reply};
 use std::collections::HashMap;
+use std::fs;
 use std::time::SystemTime;
 
 #[derive(Action, Clone, Copy, Debug)]
@@ -168,23 +169,59 @@ enum Chore {
     Choose,
 }
 
-/// The urgency of each chore, by its number. `Choose` gives the number that `choose` picks.
-fn chores(choose: fn(&HashMap<usize, u8>) -> Option<usize>) -> Adequacy {
+/// The urgency of each chore, by its number. `Choose` gives the numbers that `choose` picks.
+fn chores(choose: fn(Vec<(usize, u8)>) -> Vec<usize>) -> Adequacy {
     let step = move |all: &mut HashMap<usize, u8>, op| match op {
         Chore::Add(urgency) => reply!(all.insert(all.len(), urgency).is_none()),
-        Chore::Choose => reply!(choose(all)),
+        Chore::Choose => reply!(choose(all.clone().into_iter().collect())),
     };
-    Adequacy::steps(Chore::all, HashMap::new, step).claim(Claim::Faults)
+    Adequacy::steps(Chore::all, HashMap::new, step).claim(Claim::Faults).learner(Learner::Active)
+}
+
+/// The snapshot of `right` has a mask, passes it on other seeds, and stops each of `wrong` until that is accepted.
+#[cfg(target_os = "linux")]
+#[track_caller]
+fn assert_ties_hide_nothing(right: impl Fn() -> Adequacy, wrong: [Adequacy; 2]) {
+    let stored = Stored::of(right());
+    let text = stored.text();
+    assert!(text.contains("\nvaries \"Choose\"") && text.contains("\nexact "), "{text}");
+    assert!((1..4).all(|seed| stored.run(right().seed(seed)).passed()), "{text}");
+    for test in wrong {
+        assert_eq!(stored.run(test.clone()).verdict, Verdict::Changed, "{text}");
+        assert!(stored.accept(test.clone()).contains("\n  changed "));
+        assert!(stored.run(test).passed());
+        fs::write(&stored.path, &text).unwrap();
+    }
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_choice_whose_ties_vary_still_counts_where_there_is_no_tie() {
-    let most_urgent = || chores(|all| Some(*all.iter().max_by_key(|it| it.1)?.0));
-    let stored = Stored::of(most_urgent());
-    let text = stored.text();
-    assert!(text.contains("\nvaries \"Choose\"") && text.contains("\nexact "), "{text}");
-    assert!((1..4).all(|seed| stored.run(most_urgent().seed(seed)).passed()), "{text}");
-    let least_urgent = chores(|all| Some(*all.iter().min_by_key(|it| it.1)?.0));
-    assert_eq!(stored.run(least_urgent).verdict, Verdict::Changed, "{text}");
+    let right = || chores(|all| Vec::from_iter(all.iter().max_by_key(|it| it.1).map(|it| it.0)));
+    let least = chores(|all| Vec::from_iter(all.iter().min_by_key(|it| it.1).map(|it| it.0)));
+    let oldest = chores(|all| Vec::from_iter(all.iter().map(|it| it.0).min()));
+    assert_ties_hide_nothing(right, [least, oldest]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_ranking_whose_ties_vary_keeps_its_order_where_there_is_no_tie() {
+    fn ranked(mut all: Vec<(usize, u8)>, key: fn(u8) -> u8) -> Vec<usize> {
+        all.sort_by_key(|it| key(it.1));
+        all.iter().map(|it| it.0).collect()
+    }
+    let right = || chores(|all| ranked(all, |it| 9 - it));
+    let [reversed, unsorted] =
+        [chores(|all| ranked(all, |it| it)), chores(|all| ranked(all, |_| 0))];
+    assert_ties_hide_nothing(right, [reversed, unsorted]);
+}
+
+#[test]
+fn a_value_that_the_clock_decides_in_some_states_gets_no_example_without_its_mask() {
+    let timed = counter(|count| {
+        let micros = SystemTime::UNIX_EPOCH.elapsed().unwrap().subsec_micros();
+        reply!(if count == 2 { micros % 2 } else { count.into() })
+    });
+    let text = Stored::of(timed).text();
+    assert!(text.contains("\nvaries ") && !text.contains("\nexact "), "{text}");
 }

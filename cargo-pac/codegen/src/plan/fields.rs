@@ -95,8 +95,10 @@ impl Planner<'_> {
                 })?;
                 let copy =
                     if self.implements(&field.ty, "Copy") { "*handle" } else { "handle.clone()" };
+                let add =
+                    if self.implements(&field.ty, "PartialEq") { "find_or_add" } else { "add" };
                 code +=
-                    &format!("if let {pattern} = {} {{ ${}.add({copy}); }} ", lent, parts.len());
+                    &format!("if let {pattern} = {lent} {{ ${}.{add}({copy}); }} ", parts.len());
                 parts.push(Value::Part(handles, Access::Receiver));
             }
         }

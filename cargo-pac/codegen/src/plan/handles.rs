@@ -132,11 +132,13 @@ impl Planner<'_> {
                         && field.is_some()
                         && self.passes_on(method, &found, field.as_deref()))
             {
-                return Some(if is_shown {
-                    Handling::ShowAndKeep(handles, field)
-                } else if self.implements(&found, "PartialEq") && !self.builds_anew(method, &found)
-                {
+                // The place at which it is kept would not tell which one a method has chosen.
+                let is_chosen = !is_shown && !self.builds_anew(method, &found);
+                let can_show = self.can_show(&found) && self.implements(&found, "Clone");
+                return Some(if is_chosen && self.implements(&found, "PartialEq") {
                     Handling::Recognise(handles)
+                } else if is_shown || is_chosen && can_show && has_creator {
+                    Handling::ShowAndKeep(handles, field)
                 } else {
                     Handling::Keep(handles)
                 });
@@ -205,16 +207,21 @@ mod tests {
 
     #[test]
     fn the_reply_tells_which_id_a_method_has_chosen() {
-        driver(
-            "#[derive(Clone, Copy, PartialEq)] pub struct JobId(u8);
+        let source = "#[derive(Clone, Copy, PartialEq)] pub struct JobId(u8);
             #[derive(Default)] pub struct Subject(Vec<JobId>);
             impl Subject {
                 pub fn submit(&mut self) -> JobId { JobId(0) } pub fn cancel(&mut self, id: JobId) -> bool { true }
                 pub fn dispatch(&mut self) -> Option<JobId> { self.0.pop() }
                 pub fn oldest(&self) -> JobId { JobId(0) } pub fn waiting(&self) -> Vec<JobId> { self.0.clone() }
-            }",
-        )
-        .has(&["job_ids.add(subject.submit())", "dispatch().map(|it| job_ids.find_or_add(it))", "job_ids.find_or_add(subject.oldest())", "into_iter().map(|it| job_ids.find_or_add(it))"]);
+            }";
+        driver(source).has(&[
+            "job_ids.add(subject.submit())",
+            "dispatch().map(|it| job_ids.find_or_add(it))",
+            "job_ids.find_or_add(subject.oldest())",
+            "into_iter().map(|it| job_ids.find_or_add(it))",
+        ]);
+        driver(&source.replace("PartialEq", "Debug"))
+            .has(&["dispatch().map(|it| (job_ids.add(it), it))"]);
     }
 
     #[test]

@@ -7,6 +7,9 @@ use crate::api::{Effect, Method, Name, Receiver, Ty};
 /// A getter with one of these in its name may differ from run to run.
 const UNSTEADY: [&str; 8] = ["id", "ptr", "addr", "address", "hash", "time", "elapsed", "seed"];
 const READING: [&str; 8] = ["is", "has", "can", "len", "size", "count", "capacity", "available"];
+/// The methods of an iterator that give one of its items.
+const CHOOSING: [&str; 7] =
+    ["max_by", "max_by_key", "min_by", "min_by_key", "next", "find", "last"];
 const MOST_GETTERS: usize = 6;
 /// A view is taken at each step, so all of a growing list would cost the square of its length.
 /// This many hold every `u8` key. Which items come first in a hash table varies, so what may hold one is not cut.
@@ -87,10 +90,10 @@ impl Planner<'_> {
             || has_word(&method.name, &READING);
         // Going through a hash table, as to find its largest value, settles a tie by chance. A count does not.
         let is_count = has_word(&method.name, &["len", "count"]);
-        let settles_ties = effects.contains(&Effect::Iterates)
-            && !output.is("bool")
-            && !is_count
-            && self.is_hashed(ty);
+        // Nor does a question such as `any`.
+        let is_question = output.is("bool") && !self.index.body_calls(method, &CHOOSING);
+        let settles_ties =
+            effects.contains(&Effect::Iterates) && !is_question && !is_count && self.is_hashed(ty);
         let is_outside =
             !effects.is_disjoint(&[Effect::Random, Effect::Files, Effect::OwnPath].into());
         is_plain

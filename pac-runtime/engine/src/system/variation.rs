@@ -4,7 +4,7 @@ use crate::collections::CollectVec;
 use crate::options::{Options, Randomness};
 use crate::secrets;
 
-/// What a rerun does otherwise than the first run. Hash order and addresses vary in every rerun.
+/// What a rerun does otherwise than the first run. Addresses vary in every rerun, and so does hash order unless one says otherwise.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Variation {
     #[default]
@@ -12,6 +12,8 @@ pub enum Variation {
     /// The date, the time zone, the temporary folder and the process, in the `n`th way. Every second
     /// way gives the secrets other values too.
     Surroundings(u32),
+    /// The same as `Surroundings`, but `std`'s hash tables have the same orders in every such rerun of the same sequences.
+    SameHashKeys(u32),
     /// The seed of the system's randomness, in the `n`th way.
     Seed(u32),
 }
@@ -32,7 +34,7 @@ impl Variation {
     pub fn world(self, options: &Options, shares_process: bool) -> pac_world::Settings {
         let (shifts, seed) = match self {
             Self::None => (0, options.seed),
-            Self::Surroundings(n) => (n, options.seed),
+            Self::Surroundings(n) | Self::SameHashKeys(n) => (n, options.seed),
             // The same whatever the test's seed, so that every run can repeat a snapshot's experiments.
             Self::Seed(n) => (0, u64::from(n) << 32),
         };
@@ -40,7 +42,7 @@ impl Variation {
             sandbox: options.sandbox,
             clock: options.clock,
             random_seed: (options.random == Randomness::Seeded).then_some(seed),
-            hash_seed: None,
+            hash_seed: matches!(self, Self::SameHashKeys(_)).then_some(0),
             clock_shifts: shifts,
             imitates_process: shares_process && shifts > 0,
             scratch_parent: options.scratch_parent.clone(),
@@ -49,7 +51,7 @@ impl Variation {
 
     /// The environment variables to set for a process that runs under this variation.
     pub fn variables(self) -> Vec<(String, String)> {
-        let Self::Surroundings(n) = self else { return Vec::new() };
+        let (Self::Surroundings(n) | Self::SameHashKeys(n)) = self else { return Vec::new() };
         let (zone, mut variables) = match n % 2 {
             1 => ("EAST-9:30", Vec::new()),
             _ => ("WEST+7", secrets::stand_ins(n % 4 == 2)),

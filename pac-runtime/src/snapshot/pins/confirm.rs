@@ -32,7 +32,8 @@ struct Reruns<'r> {
     pin: &'r Pin<'r>,
     /// The sequences in which its replies moved.
     moved: SortedSet<usize>,
-    has_held: bool,
+    /// In how many reruns the pin held.
+    held: usize,
 }
 
 /// Checks pins against one run of their sequences, and against reruns.
@@ -107,22 +108,31 @@ impl<'c> Checker<'c> {
     pub fn confirm(&mut self, executor: &mut Executor, broken: &[&Pin]) -> Result<Vec<bool>, Stop> {
         let mut seen = broken
             .iter()
-            .map(|&pin| Reruns { pin, moved: SortedSet::new(), has_held: false })
+            .map(|&pin| Reruns { pin, moved: SortedSet::new(), held: 0 })
             .collect_vec();
-        let mut count = self.rerun(executor, &mut seen, |_| true)?;
-        let never_held = seen.iter().filter(|it| !it.has_held);
+        let first_count = self.rerun(executor, &mut seen, |_| true)?;
+        let mut count = first_count;
+        let never_held = seen.iter().filter(|it| it.held == 0);
         let doubtful = SortedSet::from_iter(never_held.flat_map(|it| &it.moved).copied());
         if count < AMPLE_RERUNS {
             count += self.rerun(executor, &mut seen, |nth| doubtful.contains(&nth))?;
         }
-        for Reruns { moved, has_held, .. } in &seen {
-            moved.iter().for_each(|&nth| *self.unsteady.get_or_default(nth) |= !has_held);
+        for Reruns { moved, held, .. } in &seen {
+            moved.iter().for_each(|&nth| *self.unsteady.get_or_default(nth) |= *held == 0);
         }
         let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY
             // Earlier releases varied less before they wrote a file.
             || self.pinned.snapshot.version >= Version::Third && count >= AMPLE_RERUNS;
-        let steady =
-            seen.iter().map(|it| it.moved.is_empty() || was_steady && !it.has_held).collect_vec();
+        // An example with no mask gave its answer in some thirty runs in a row. It would not have, had it failed in every third.
+        let is_exact = |it: &Reruns| {
+            self.pinned.pins.examples.get(it.pin.steps[0].sequence).is_some_and(|it| it.is_exact)
+        };
+        let is_change = |it: &Reruns| {
+            it.moved.is_empty()
+                || was_steady && it.held == 0
+                || is_exact(it) && first_count >= VARIATIONS && 3 * it.held <= 2 * first_count
+        };
+        let steady = seen.iter().map(is_change).collect_vec();
         self.has_confirmed |= steady.contains(&true);
         Ok(steady)
     }
@@ -164,13 +174,13 @@ impl<'c> Checker<'c> {
                         replies[nth] = self.pinned.replies(nth, &again.replies);
                     }
                 }
-                for Reruns { pin, moved, has_held } in seen.iter_mut() {
+                for Reruns { pin, moved, held } in seen.iter_mut() {
                     let has_moved = |it: &&Step| match pin.expected {
                         Expected::Walk(_) => replies[it.sequence] != first[it.sequence],
                         _ => Hash::of(it.reply(form, &replies)) != Hash::of(it.reply(form, &first)),
                     };
                     moved.extend(pin.steps.iter().filter(has_moved).map(|it| it.sequence));
-                    *has_held |= self.fits(pin, &replies);
+                    *held += usize::from(self.fits(pin, &replies));
                 }
             }
         }

@@ -1,28 +1,70 @@
 //! Chooses the examples that are compared with no mask.
 //!
 //! A method that returns the most urgent ticket may let the order of a hash table break a tie. Its value then has a
-//! mask, under which it could return the least urgent. But most sequences have no tie, and some of those are pinned whole.
+//! mask, under which it could return the least urgent. But many sequences have no tie, and some of those are pinned whole.
+//! The ones that show most are those whose last step but one has ended a tie, or has changed the winner.
 
 use super::examples::{Answered, Candidate};
 use super::{Pins, Sequence};
 use crate::Error;
-use crate::collections::{CollectVec, SortedMap, SortedSet};
+use crate::collections::{CollectVec, Order, SortedMap};
 use crate::exec::Executor;
-use crate::model::Reply;
+use crate::model::{Outcome, Reply};
 use crate::system::{Variation, rerun};
-use crate::values::{Mask, NamedSequence};
+use crate::values::{NamedSequence, kind_of};
 
+const MOST_WALKS: usize = 192;
 const LONGEST: usize = 24;
-const MOST_VALUES: usize = 6;
-/// Of the sequences that end in one value, so many are tried, and so many are kept.
-const MOST_TRIED: usize = 12;
-const MOST_KEPT: usize = 3;
+/// Fewer answers than this that vary could agree under the same hash keys by chance.
+const FEWEST_TIES: usize = 8;
+const MOST_OF_A_VALUE: usize = 4;
 /// A sequence has no tie if it gives one answer in so many runs, under each of so many variations.
-const RUNS: usize = 4;
-const VARIATIONS: u32 = 6;
+const RUNS: usize = 2;
+const VARIATIONS: u32 = 12;
 
-/// The sequences that end in each value, of those values that read the same once they are masked.
-type Alike = SortedMap<String, Vec<Candidate>>;
+/// What a call would have answered one step earlier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Before {
+    Tie,
+    OtherValue,
+    Refusal,
+}
+
+impl Before {
+    fn most_examples(self) -> usize {
+        if self == Self::Refusal { 2 } else { 12 }
+    }
+}
+
+/// The steps of a walk that were ok, and a call of the masked kind, which is made after each of them.
+struct Probe {
+    steps: Sequence,
+    call: String,
+}
+
+impl Probe {
+    fn new((NamedSequence(_, actions), replies): Answered, kind: &str, usual: &str) -> Self {
+        let ok = actions.iter().zip(replies).filter(|it| it.1.outcome() == Outcome::Ok);
+        let (own, others): (Vec<_>, Vec<_>) = ok.map(|it| it.0).partition(|it| kind_of(it) == kind);
+        let call = own.first().map_or(usual, |it| it.as_str()).to_owned();
+        Self { steps: others.into_iter().take(LONGEST).cloned().collect_vec(), call }
+    }
+
+    fn sequence(&self) -> Sequence {
+        self.steps.iter().flat_map(|it| [it, &self.call]).cloned().collect_vec()
+    }
+}
+
+/// For each probe, the answers to its calls.
+fn answers(
+    executor: &mut Executor,
+    variation: Variation,
+    probes: &[Probe],
+) -> Result<Vec<Vec<Reply>>, Error> {
+    let sequences = probes.iter().map(Probe::sequence).collect_vec();
+    let reruns = rerun(&mut executor.replica, variation, &sequences)?.into_iter();
+    Ok(reruns.map(|it| it.replies.into_iter().skip(1).step_by(2).collect_vec()).collect_vec())
+}
 
 impl Pins {
     /// Pins that render a reply as these do, but for their masks.
@@ -30,62 +72,50 @@ impl Pins {
         Self { has_values: self.has_values, ..Self::default() }
     }
 
-    /// Beginnings of `walks` whose last value is masked, and yet is the same on every run. `is_wanted` is asked about the kind.
-    pub(super) fn without_ties<'w>(
+    /// Sequences that end in a call of `kind`, whose value is masked and yet seems to be the same on every run. There are
+    /// none unless it is hash order that makes other values vary: a time that stays the same here may not on a slower machine.
+    pub(super) fn without_ties(
         &self,
         executor: &mut Executor,
-        walks: impl Iterator<Item = Answered<'w>>,
-        is_wanted: &dyn Fn(&str) -> bool,
+        kind: &str,
+        walks: &[Answered],
     ) -> Result<Vec<Sequence>, Error> {
-        let mut chosen = Vec::new();
-        // Where the date can't be varied, a date would seem to be steady.
-        let walks = walks.take_while(|_| pac_world::has_hooks());
-        for alike in self.masked_values(walks, is_wanted).into_values() {
-            let mut tried = alike.into_values().flatten().collect_vec();
-            self.keep_steady(executor, &mut tried)?;
-            // A lone value that stays may be a time that is mostly too short to measure.
-            let by_value = tried.chunk_by(|a, b| a.1 == b.1).collect_vec();
-            let kept = by_value.iter().flat_map(|it| it.iter().take(MOST_KEPT));
-            chosen.extend(kept.filter(|_| by_value.len() > 1).map(|it| it.0.clone()));
+        let (form, longest) = (executor.form(), executor.max_len());
+        let usual = walks.iter().flat_map(|it| it.0.1).find(|it| kind_of(it) == kind);
+        let Some(usual) = usual.filter(|_| form.answers_prefixes() && pac_world::has_hooks())
+        else {
+            return Ok(Vec::new());
+        };
+        let spread = walks.iter().step_by(walks.len().div_ceil(MOST_WALKS));
+        let mut probes = spread.map(|&it| Probe::new(it, kind, usual)).collect_vec();
+        probes.iter_mut().for_each(|it| it.steps.truncate(longest / 2));
+        let first = answers(executor, Variation::SameHashKeys(1), &probes)?;
+        if first != answers(executor, Variation::SameHashKeys(2), &probes)? {
+            return Ok(Vec::new());
         }
-        Ok(chosen)
-    }
-
-    /// For each kind, the masked value that stands for the most different ones.
-    fn masked_values<'w>(
-        &self,
-        walks: impl Iterator<Item = Answered<'w>>,
-        is_wanted: &dyn Fn(&str) -> bool,
-    ) -> SortedMap<String, Alike> {
-        let hidden = self.masks.places().filter(|it| it.2.mask == Mask::Whole && is_wanted(it.0));
-        let (kinds, unmasked) = (SortedSet::from_iter(hidden.map(|it| it.0)), self.unmasked());
-        let mut all = SortedMap::<(String, String), Alike>::new();
-        for (sequence, replies) in walks.take_while(|_| !kinds.is_empty()) {
-            let replies = &replies[..replies.len().min(LONGEST)];
-            let both =
-                self.pinned(sequence, replies).into_iter().zip(unmasked.pinned(sequence, replies));
-            for (nth, (masked, whole)) in both.enumerate().filter(|(_, it)| it.0 != it.1) {
-                let (kind, text) = (sequence.kind(nth), |it: &Reply| it.in_full().to_string());
-                if !kinds.contains(&*kind) {
-                    continue;
-                }
-                let alike = all.get_or_default((kind.into_owned(), text(&masked)));
-                if alike.len() < MOST_VALUES || alike.contains_key(&text(&whole)) {
-                    let tried = alike.get_or_default(text(&whole));
-                    let candidate = (sequence.1[..sequence.steps_to(nth)].to_vec(), whole);
-                    let is_new = tried.len() < MOST_TRIED && !tried.contains(&candidate);
-                    tried.extend(is_new.then_some(candidate));
+        let mut others = Vec::new();
+        for variation in Variation::series(4, executor.options) {
+            others.push(answers(executor, variation, &probes)?);
+        }
+        let (mut found, mut ties) = (Vec::new(), 0);
+        for (nth, (probe, own)) in probes.iter().zip(&first).enumerate() {
+            let is_tie = |step: usize| others.iter().any(|it| it[nth].get(step) != own.get(step));
+            ties += (0..own.len()).filter(|&it| is_tie(it)).count();
+            for (step, reply) in own.iter().enumerate().filter(|it| !is_tie(it.0)) {
+                let before = match step.checked_sub(1) {
+                    Some(earlier) if is_tie(earlier) => Before::Tie,
+                    Some(earlier) if own[earlier] == *reply => continue,
+                    Some(earlier) if own[earlier].outcome() == Outcome::Ok => Before::OtherValue,
+                    _ => Before::Refusal,
+                };
+                let call = std::slice::from_ref(&probe.call);
+                let alone = (NamedSequence(form, call), std::slice::from_ref(reply));
+                if self.pinned(alone.0, alone.1) != self.unmasked().pinned(alone.0, alone.1) {
+                    found.push((before, reply.value(), [&probe.steps[..=step], call].concat()));
                 }
             }
         }
-        let mut best = SortedMap::<String, Alike>::new();
-        for ((kind, _), alike) in all.into_iter().filter(|it| it.1.len() > 1) {
-            let known = best.get_or_default(kind);
-            if alike.len() > known.len() {
-                *known = alike;
-            }
-        }
-        best
+        Ok(if ties < FEWEST_TIES { Vec::new() } else { shortest_of_each_sort(found) })
     }
 
     /// Keeps those of `candidates` that end in their reply on every rerun.
@@ -94,7 +124,7 @@ impl Pins {
         executor: &mut Executor,
         candidates: &mut Vec<Candidate>,
     ) -> Result<(), Error> {
-        let (form, unmasked) = (executor.form(), self.unmasked());
+        let form = executor.form();
         for variation in Variation::series(VARIATIONS, executor.options) {
             let sequences = candidates.iter().flat_map(|it| vec![it.0.clone(); RUNS]).collect_vec();
             if sequences.is_empty() {
@@ -103,12 +133,26 @@ impl Pins {
             let reruns = rerun(&mut executor.replica, variation, &sequences)?;
             let mut reruns = reruns.chunks(RUNS);
             candidates.retain(|(actions, reply)| {
-                reruns.next().into_iter().flatten().all(|it| {
-                    unmasked.last_reply(NamedSequence(form, actions), &it.replies).as_ref()
-                        == Some(reply)
-                })
+                let last = |replies| self.last_reply(NamedSequence(form, actions), replies);
+                let mut own = reruns.next().into_iter().flatten();
+                own.all(|it| last(&it.replies).as_ref() == Some(reply))
             });
         }
         Ok(())
     }
+}
+
+/// Each of `found` has what came before its last call, and that call's value.
+fn shortest_of_each_sort(mut found: Vec<(Before, Option<&str>, Sequence)>) -> Vec<Sequence> {
+    found.order_by(|a, b| (a.2.len(), &a.2).cmp(&(b.2.len(), &b.2)));
+    found.dedup_by(|a, b| a.2 == b.2);
+    let (mut of_sort, mut of_value) = (SortedMap::<_, usize>::new(), SortedMap::<_, usize>::new());
+    found.retain(|&(before, value, _)| {
+        let counts = (of_sort.get_or_default(before), of_value.get_or_default((before, value)));
+        let has_room = *counts.0 < before.most_examples() && *counts.1 < MOST_OF_A_VALUE;
+        *counts.0 += usize::from(has_room);
+        *counts.1 += 1;
+        has_room
+    });
+    found.into_iter().map(|it| it.2).collect_vec()
 }

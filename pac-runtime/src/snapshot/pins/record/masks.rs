@@ -4,7 +4,8 @@ use super::{Recorder, Runs};
 use crate::Error;
 use crate::collections::{CollectVec, SortedSet};
 use crate::exec::Stop;
-use crate::model::{Reply, variant_of};
+use crate::model::Reply;
+use crate::report::Difference;
 use crate::snapshot::Snapshot;
 use crate::snapshot::pins::{Example, Sequence, answer};
 use crate::system::{Variation, rerun};
@@ -12,39 +13,59 @@ use crate::values::{Masks, NamedSequence};
 
 /// What an earlier file left out is compared again once it has stayed the same under so many variations.
 const SETTLING_VARIATIONS: u32 = 24;
+/// Each kind takes six more processes to look for its ties.
+const MOST_TIED_KINDS: usize = 12;
 
 impl Recorder<'_, '_> {
-    /// Adds examples with no mask for the kinds that are new, or that have changed and have none yet. An earlier one that
-    /// now has a tie counts as unsteady. `runs` are as for [`Self::add_refusals`].
-    pub(super) fn add_exact_examples(
+    /// Chooses the examples with no mask for the kinds that are new or that have `changes`. One that has a tie counts as
+    /// unsteady, unless it shows a change: that one gets its mask. `runs` are as for [`Self::add_refusals`].
+    pub(super) fn choose_exact_examples(
         &mut self,
         snapshot: &Snapshot,
         runs: &mut [Runs],
-        has_changed: &dyn Fn(&str) -> bool,
+        changes: &[Difference],
     ) -> Result<(), Stop> {
-        let (owners, form, pins) = (snapshot.actions.owners(), snapshot.form, &self.pins);
-        let (unmasked, tied) = (pins.unmasked(), pins.tied_variants());
-        let is_wanted = |kind: &str| {
-            owners.of(kind).is_some_and(|it| self.new.contains(it))
-                || has_changed(kind) && !tied.contains(&variant_of(kind))
+        let (owners, form) = (snapshot.actions.owners(), snapshot.form);
+        let is_anew = |action: &str| {
+            owners.of(action).is_some_and(|owner| {
+                self.new.contains(owner)
+                    || changes.iter().any(|it| owners.of_last(&it.actions) == Some(owner))
+            })
         };
-        let walks = runs[1..].iter().flat_map(|it| it.answered(form));
-        let mut added = pins.without_ties(self.executor, walks, &is_wanted)?;
-        added.retain(|it| !runs[0].sequences.contains(it));
+        let mut kinds =
+            self.pins.masks.places().map(|it| it.0).filter(|it| is_anew(it)).collect_vec();
+        kinds.dedup();
+        let (walks, mut chosen) =
+            (runs[1..].iter().flat_map(|it| it.answered(form)).collect_vec(), Vec::new());
+        for kind in kinds.into_iter().take(MOST_TIED_KINDS) {
+            chosen.extend(self.pins.without_ties(self.executor, kind, &walks)?);
+        }
+        let added =
+            chosen.iter().filter(|it| !runs[0].sequences.contains(it)).cloned().collect_vec();
         let exact = |it: &Sequence| Example { is_exact: true, ..Example::new(it.clone(), false) };
         self.pins.examples.extend(added.iter().map(exact));
         let (replies, is_unsteady) = (answer(self.executor, &added)?, vec![false; added.len()]);
         runs[0].append(Runs { sequences: added, replies, is_unsteady });
 
-        let Runs { sequences, replies, is_unsteady } = &mut runs[0];
-        let exact = (0..sequences.len()).filter(|&nth| self.pins.examples[nth].is_exact);
-        let candidate = |nth: usize| {
-            let named = NamedSequence(form, &sequences[nth]);
-            Some((sequences[nth].clone(), unmasked.last_reply(named, &replies[nth])?))
-        };
-        let mut steady = exact.clone().filter_map(candidate).collect_vec();
+        let (unmasked, mut steady) = (self.pins.unmasked(), Vec::new());
+        for (Example { actions, is_exact, .. }, replies) in
+            self.pins.examples.iter().zip(&runs[0].replies)
+        {
+            let is_replaced =
+                actions.last().is_some_and(|it| is_anew(it)) && !chosen.contains(actions);
+            let reply = unmasked.last_reply(NamedSequence(form, actions), replies);
+            steady.extend(
+                reply.filter(|_| *is_exact && !is_replaced).map(|it| (actions.clone(), it)),
+            );
+        }
         unmasked.keep_steady(self.executor, &mut steady)?;
-        exact.for_each(|nth| is_unsteady[nth] = steady.iter().all(|it| it.0 != sequences[nth]));
+        for (example, is_unsteady) in self.pins.examples.iter_mut().zip(&mut runs[0].is_unsteady) {
+            if example.is_exact && steady.iter().all(|it| it.0 != example.actions) {
+                example.is_exact = false;
+                *is_unsteady |= example.changes.is_empty()
+                    && changes.iter().all(|it| it.actions != example.actions);
+            }
+        }
         Ok(())
     }
 

@@ -300,7 +300,7 @@ impl Recorder<'_, '_> {
             let is_anew = |kind: &str| settled.contains(kind) || has_changed(kind);
             self.pins.masks = steadied(&self.pins.masks, &kept.masks, is_anew);
         }
-        self.add_exact_examples(snapshot, &mut runs, &has_changed)?;
+        self.choose_exact_examples(snapshot, &mut runs, changes)?;
         restore_constants(self.executor, &mut runs)?;
         let may_hold_secret = unchecked_for_secrets(self.executor, &runs[0])?;
         let (unmasked, mut pins) = (self.pins.unmasked(), self.pins);
