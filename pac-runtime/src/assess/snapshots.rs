@@ -332,7 +332,7 @@ fn mention_masks(snapshot: &Snapshot, old: Option<&Snapshot>, report: &mut Repor
         [] => note,
         _ => format!(
             "{note}. The same calls can get different answers from {}, as when the order of a `HashMap` breaks a tie, \
-             which may be a bug. Some sequences with no tie are still compared",
+             which may be a bug. Those answers are still compared in some sequences with no tie",
             text::list(&tied, 4)
         ),
     };

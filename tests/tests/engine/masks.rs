@@ -217,10 +217,23 @@ fn a_ranking_whose_ties_vary_keeps_its_order_where_there_is_no_tie() {
 }
 
 #[test]
+fn a_sum_of_floats_in_hash_order_counts_but_for_its_last_digits() {
+    let text = assert_edit_is_caught(|is_edited| {
+        let rate = if is_edited { 1.11 } else { 1.1 };
+        counter(move |count| {
+            let terms =
+                HashMap::<_, _>::from_iter((1..20).map(|it| (it, f64::from(it + count) * rate)));
+            reply!(terms.values().sum::<f64>())
+        })
+    });
+    assert!(text.contains("\nvaries \"Show\" \"\" rounded\n"), "{text}");
+}
+
+#[test]
 fn a_value_that_the_clock_decides_in_some_states_gets_no_example_without_its_mask() {
     let timed = counter(|count| {
         let micros = SystemTime::UNIX_EPOCH.elapsed().unwrap().subsec_micros();
-        reply!(if count == 2 { micros % 2 } else { count.into() })
+        reply!(if count == 2 { micros % 5 } else { count.into() })
     });
     let text = Stored::of(timed).text();
     assert!(text.contains("\nvaries ") && !text.contains("\nexact "), "{text}");

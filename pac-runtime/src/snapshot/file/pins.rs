@@ -123,6 +123,7 @@ impl Pins {
         {
             let how = match mask {
                 Mask::Order => " in-order",
+                Mask::Rounded => " rounded",
                 Mask::Id => " as-id",
                 Mask::Whole => "",
             };
@@ -171,12 +172,13 @@ impl Pins {
 fn place(tokens: &[Token]) -> Result<Place, String> {
     let (mask, rest) = match tokens {
         [Bare("in-order"), rest @ ..] => (Mask::Order, rest),
+        [Bare("rounded"), rest @ ..] => (Mask::Rounded, rest),
         [Bare("as-id"), rest @ ..] => (Mask::Id, rest),
         rest => (Mask::Whole, rest),
     };
     match names(rest.strip_prefix(&[Bare("except")]).unwrap_or(rest)) {
         (steady, []) => Ok(Place { mask, steady: steady.into_iter().collect() }),
-        _ => Err("expected `in-order`, `as-id` or `except`".to_owned()),
+        _ => Err("expected `in-order`, `rounded`, `as-id` or `except`".to_owned()),
     }
 }
 

@@ -14,9 +14,9 @@ use crate::text;
 use std::fmt::{self, Display};
 
 const PREFACE: &str = "# Observed behaviour, which need not be correct. Update it with `cargo pac accept`, not by hand.\n\
-    # A `run` or `show` line is an example: some actions, and the answer to the last. A `changed` line under it says what\n\
-    # was accepted. `Pick(n)` is id number n of those that earlier actions returned, counting round and round; `skipped`\n\
-    # means that there was none yet. The other lines are for the tool, and hold hashes of many more answers.";
+    # A `run`, `show` or `exact` line is an example: some actions, and the answer to the last. A `changed` line under it\n\
+    # says what was accepted. `Pick(n)` is id number n of those that earlier actions returned, counting round and round;\n\
+    # `skipped` means that there was none yet. The other lines are for the tool, and hold hashes of many more answers.";
 /// A kind whose steps would take more lines has them all on one.
 const MOST_STEP_LINES: usize = 40;
 

@@ -107,12 +107,13 @@ impl Pins {
         ))
     }
 
-    /// The variants that have examples which are compared with no mask.
+    /// The variants that have a mask, and examples which are compared without it.
     pub fn tied_variants(&self) -> Vec<&str> {
         let exact = self.examples.iter().filter(|it| it.is_exact);
         let mut variants =
             exact.filter_map(|it| Some(variant_of(it.actions.last()?))).collect_vec();
         variants.dedup();
+        variants.retain(|&variant| self.masks.places().any(|it| variant_of(it.0) == variant));
         variants
     }
 

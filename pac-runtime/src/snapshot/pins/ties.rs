@@ -18,8 +18,9 @@ const LONGEST: usize = 24;
 /// Fewer answers than this that vary could agree under the same hash keys by chance.
 const FEWEST_TIES: usize = 8;
 const MOST_OF_A_VALUE: usize = 4;
-/// A sequence has no tie if it gives one answer in so many runs, under each of so many variations.
-const RUNS: usize = 2;
+/// A sequence has no tie if it gives one answer in so many runs, under each of so many variations. It takes that many
+/// to see a tie that the same answer wins 19 times in 20.
+const RUNS: usize = 12;
 const VARIATIONS: u32 = 12;
 
 /// What a call would have answered one step earlier.

@@ -69,6 +69,7 @@ impl Masks {
             let (path, is_word) = path.split_once('"').map_or((path, false), |(it, _)| (it, true));
             match place.mask {
                 Mask::Order => format!("the order in `{kind}{path}`"),
+                Mask::Rounded => format!("the last digits of `{kind}{path}`"),
                 Mask::Id => format!("the digits of the id in `{kind}{path}`"),
                 Mask::Whole if is_word => format!("a part of the text in `{kind}{path}`"),
                 Mask::Whole if path.is_empty() && place.steady.is_empty() => {

@@ -7,6 +7,8 @@ use crate::collections::{SortedMap, SortedSet};
 pub enum Mask {
     /// The items of a collection, or the words of a string, are compared, but not their order.
     Order,
+    /// A float whose last digits vary, as those of a sum do with the order of its terms. Nine digits are compared.
+    Rounded,
     /// A random id. It is written `#1`, `#2` and so on in the order in which a sequence first shows
     /// it, so that equal ids stay equal.
     Id,

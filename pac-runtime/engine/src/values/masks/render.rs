@@ -21,6 +21,17 @@ pub(super) struct MaskedPart {
     pub opening: Option<String>,
 }
 
+/// The value of a float's `Debug` text. `None` for any other text, such as an integer's.
+pub(super) fn float(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|_| text.contains(['.', 'e']))
+}
+
+fn rounded(text: &str) -> Option<String> {
+    /// Without it, a short decimal that ends in 5 would be rounded up on some runs and down on others.
+    const NUDGE: f64 = 1.0 + 3e-12;
+    Some(format!("{:?}", format!("{:.8e}", float(text)? * NUDGE).parse::<f64>().ok()?))
+}
+
 /// Writes a value's text with the masks of one kind of action applied.
 pub(super) struct Renderer<'r> {
     places: &'r Places,
@@ -74,6 +85,9 @@ impl<'r> Renderer<'r> {
         let Some(place) = self.places.get(path).filter(|it| it.mask.hides_text()) else {
             return false;
         };
+        if place.mask == Mask::Rounded {
+            return rounded(text).map(|it| to.push_str(&it)).is_some();
+        }
         if let Some(all) = &mut self.masked {
             all.push(MaskedPart {
                 path: path.to_owned(),

@@ -3,7 +3,7 @@
 use super::items::ListSyntax;
 use super::middle::Middle;
 use super::place::{Mask, Places};
-use super::render::{Ids, Renderer};
+use super::render::{Ids, Renderer, float};
 use super::words::Words;
 use crate::collections::{CollectVec, Order, SortedMap};
 use crate::debug_text::{Node, NodeKind};
@@ -54,6 +54,17 @@ fn differ([mut a, mut b]: [Vec<String>; 2]) -> bool {
     a.order();
     b.order();
     a != b
+}
+
+/// Whether both lists hold the same floats, but for errors of rounding. Two readings of a clock differ by more.
+fn are_nearly_equal(texts: &[Vec<&str>; 2]) -> bool {
+    const MOST_RELATIVE_ERROR: f64 = 1e-13;
+    let [mut a, mut b] =
+        texts.each_ref().map(|it| it.iter().filter_map(|it| float(it)).collect_vec());
+    a.order_by(f64::total_cmp);
+    b.order_by(f64::total_cmp);
+    [texts[1].len(), a.len(), b.len()] == [texts[0].len(); 3]
+        && a.iter().zip(&b).all(|(a, b)| (a - b).abs() <= MOST_RELATIVE_ERROR * a.abs())
 }
 
 /// The parts of the nodes in `group`, grouped by their paths.
@@ -125,7 +136,9 @@ impl Search<'_> {
         };
         // Random bytes are an id too.
         let is_flat = |node: &&Node| node.parts.iter().all(|part| part.kind == NodeKind::Leaf);
-        if group.iter().flatten().all(is_flat) {
+        if are_nearly_equal(&[0, 1].map(texts)) {
+            Mask::Rounded
+        } else if group.iter().flatten().all(is_flat) {
             self.mask_for(&[0, 1].map(texts))
         } else {
             Mask::Whole

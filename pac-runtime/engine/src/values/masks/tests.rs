@@ -30,6 +30,9 @@ fn shown(masks: &Masks, values: &[&str]) -> Vec<String> {
 #[test]
 fn only_the_part_that_moved_is_left_out() {
     for (first, second, later, expected) in [
+        ("Some(0.6)", "Some(0.6000000000000001)", "Some(5.999999999999998)", "Some(6.0)"),
+        ("0.6", "0.6000000000000001", "4294967.404999999", "4294967.41"),
+        ("1798761600.001", "1798761600.002", "1798761700.5", "_"),
         (
             "Job { id: 1, took: 3µs }",
             "Job { id: 1, took: 4µs }",

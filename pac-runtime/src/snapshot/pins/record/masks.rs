@@ -9,7 +9,7 @@ use crate::report::Difference;
 use crate::snapshot::Snapshot;
 use crate::snapshot::pins::{Example, Sequence, answer};
 use crate::system::{Variation, rerun};
-use crate::values::{Masks, NamedSequence};
+use crate::values::{Mask, Masks, NamedSequence};
 
 /// What an earlier file left out is compared again once it has stayed the same under so many variations.
 const SETTLING_VARIATIONS: u32 = 24;
@@ -32,8 +32,8 @@ impl Recorder<'_, '_> {
                     || changes.iter().any(|it| owners.of_last(&it.actions) == Some(owner))
             })
         };
-        let mut kinds =
-            self.pins.masks.places().map(|it| it.0).filter(|it| is_anew(it)).collect_vec();
+        let places = self.pins.masks.places().filter(|it| it.2.mask != Mask::Rounded);
+        let mut kinds = places.map(|it| it.0).filter(|it| is_anew(it)).collect_vec();
         kinds.dedup();
         let (walks, mut chosen) =
             (runs[1..].iter().flat_map(|it| it.answered(form)).collect_vec(), Vec::new());
