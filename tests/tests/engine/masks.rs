@@ -217,6 +217,21 @@ fn a_ranking_whose_ties_vary_keeps_its_order_where_there_is_no_tie() {
 }
 
 #[test]
+fn a_tie_that_one_answer_nearly_always_wins_raises_no_alarm() {
+    let lopsided = || {
+        let rooms = || HashMap::<u8, bool>::from_iter((0..20).map(|it| (it, it == 0)));
+        let step = |rooms: &mut HashMap<u8, bool>, op| match op {
+            Op::Next => reply!(()),
+            Op::Show => reply!(u8::from(rooms.values().next() == Some(&true))),
+        };
+        Adequacy::steps(Op::all, rooms, step).claim(Claim::Faults)
+    };
+    let stored = Stored::of(lopsided());
+    let report = stored.run(lopsided().seed(1));
+    assert!(report.passed() && stored.text().contains("\nvaries \"Show\""), "{report}");
+}
+
+#[test]
 fn a_sum_of_floats_in_hash_order_counts_but_for_its_last_digits() {
     let text = assert_edit_is_caught(|is_edited| {
         let rate = if is_edited { 1.11 } else { 1.1 };

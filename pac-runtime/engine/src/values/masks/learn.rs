@@ -17,6 +17,9 @@ const LONGEST_STEADY: usize = 80;
 const SURE_SIGHTINGS: usize = 100;
 /// A value that moves in at most one of so many steps of its kind is not masked for that.
 const RARELY: usize = 32;
+/// But it is once more sequences than this have shown it to move in only some reruns. Many others then have a small chance
+/// to, which no rerun has shown, and together those would break a digest on nearly every run.
+const MOST_BY_CHANCE: usize = 6;
 
 /// Another run of a sequence, in which something was varied on purpose.
 pub struct Rerun {
@@ -83,10 +86,13 @@ struct KindHistory {
     steady: FxHashSet<u64>,
     /// How many sequences were left out in place of masking a value.
     left_out: usize,
+    /// In how many of those the value moved in only some of the reruns.
+    by_chance: usize,
 }
 
 /// The first value in which a rerun differs, and the mask that would cover it.
 struct Difference {
+    step: usize,
     kind: String,
     /// The hash of the value in each run.
     values: [u64; 2],
@@ -112,9 +118,17 @@ impl MaskLearner {
         runs.iter().for_each(|&(sequence, first, reruns)| self.count(sequence, first, reruns));
         let mut is_left_out = vec![false; runs.len()];
         for is_reseeded in [false, true] {
+            let is_of_sort = |it: &&Rerun| it.is_reseeded == is_reseeded;
+            let most = runs.iter().map(|it| it.2.iter().filter(is_of_sort).count()).max();
             for (&(sequence, first, reruns), is_left_out) in runs.iter().zip(&mut is_left_out) {
-                for rerun in reruns.iter().filter(|it| it.is_reseeded == is_reseeded) {
-                    *is_left_out = *is_left_out || !self.cover(sequence, first, rerun);
+                let reruns = reruns.iter().filter(is_of_sort);
+                let is_by_chance = |step: usize| {
+                    let moved = reruns.clone().filter(|it| it.replies.get(step) != first.get(step));
+                    Some(moved.count()) < most
+                };
+                for rerun in reruns.clone() {
+                    *is_left_out =
+                        *is_left_out || !self.cover(sequence, first, rerun, &is_by_chance);
                 }
             }
         }
@@ -146,16 +160,25 @@ impl MaskLearner {
 
     /// Masks what differs in `rerun`. False if that is a value which is nearly always steady, such
     /// as a length at the moment when an item expires. A mask would then hide far more than it has to.
-    fn cover(&mut self, sequence: NamedSequence, first: &[Reply], rerun: &Rerun) -> bool {
+    /// `is_by_chance` says whether the value of a step stayed in some other rerun.
+    fn cover(
+        &mut self,
+        sequence: NamedSequence,
+        first: &[Reply],
+        rerun: &Rerun,
+        is_by_chance: &dyn Fn(usize) -> bool,
+    ) -> bool {
         // Each mask leaves out more, so the loop ends.
-        while let Some(Difference { kind, values, path, mask }) =
+        while let Some(Difference { step, kind, values, path, mask }) =
             self.first_difference(sequence, first, rerun)
         {
             let history = self.histories.get_or_default(kind.clone());
-            let is_rare = (history.left_out + 1) * RARELY <= history.steps;
+            let is_rare =
+                history.left_out < history.steps / RARELY && history.by_chance < MOST_BY_CHANCE;
             if mask == Mask::Whole && is_rare && values.iter().any(|it| history.steady.contains(it))
             {
                 history.left_out += 1;
+                history.by_chance += usize::from(is_by_chance(step));
                 return false;
             }
             let places = self.masks.kinds.get_or_default(kind);
@@ -194,6 +217,7 @@ impl MaskLearner {
             });
             let (path, mask) = narrowest_mask(places, values, ids, rerun.is_reseeded);
             return Some(Difference {
+                step: nth,
                 kind: kind.into_owned(),
                 values: values.map(stable_hash),
                 path,
