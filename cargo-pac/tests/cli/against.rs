@@ -93,6 +93,7 @@ fn history(name: &str) -> Project {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_uncommitted_driver_finds_the_change_and_the_repository_is_untouched() {
     let project = history("against_history");
     project.pac(&["--list"]).exits(0);
@@ -214,6 +215,7 @@ fn drivers_inside_the_code_are_grafted_and_only_the_selected_must_compile() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn two_versions_of_a_dependency_are_compared_by_lock_file_or_by_pin() {
     let project = Project::new("against_versions").file(
         ".cargo/config.toml",

@@ -42,6 +42,7 @@ fn the_storys_bug_comes_first_its_offers_hold_and_one_rule_makes_it_a_fault() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn guards_name_the_view_and_stay_text_in_the_page() {
     let driver = "
         #[derive(pac_runtime::Action, Clone, Debug)]

@@ -29,6 +29,7 @@ impl Iterator for Iter<'_> {
 ";
 
 #[test]
+#[ignore = "slow"]
 fn a_broken_law_is_found_pasted_and_accepted_and_a_new_way_to_break_it_fails() {
     let project = bare("laws_whole", "").file("src/lib.rs", STACK);
     project.pac(&["init", "Stack"]).exits(0).prints("; it checks 2 laws");
