@@ -123,7 +123,7 @@ impl<'c> Checker<'c> {
         let was_steady = self.unsteady.values().filter(|&&it| it).count() > MOST_UNSTEADY
             // Earlier releases varied less before they wrote a file.
             || self.pinned.snapshot.version >= Version::Third && count >= AMPLE_RERUNS;
-        // An example with no mask gave its answer in over a hundred runs in a row, which one that fails a third of its runs does not.
+        // An example with no mask held in over a hundred runs when it was written. If it now fails a third of its runs, it has changed.
         let is_exact = |it: &Reruns| {
             self.pinned.pins.examples.get(it.pin.steps[0].sequence).is_some_and(|it| it.is_exact)
         };

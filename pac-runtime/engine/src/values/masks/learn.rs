@@ -17,8 +17,8 @@ const LONGEST_STEADY: usize = 80;
 const SURE_SIGHTINGS: usize = 100;
 /// A value that moves in at most one of so many steps of its kind is not masked for that.
 const RARELY: usize = 32;
-/// But it is once more sequences than this have shown it to move in only some reruns. Many others then have a small chance
-/// to, which no rerun has shown, and together those would break a digest on nearly every run.
+/// Such a value is masked anyway once more sequences than this have shown it to move in only some of their reruns. It can
+/// then move in many other sequences too, and together those would break a digest on nearly every run.
 const MOST_BY_CHANCE: usize = 6;
 
 /// Another run of a sequence, in which something was varied on purpose.
