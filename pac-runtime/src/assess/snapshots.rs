@@ -4,7 +4,7 @@ use super::guidance::Guidance;
 use super::{Measured, Pipeline};
 use crate::exec::{Executor, Stop};
 use crate::explore::Effort;
-use crate::model::Machine;
+use crate::model::{Machine, variant_of};
 use crate::options::{Options, Randomness};
 use crate::report::{Difference, SnapshotNote, SnapshotStatus, Warning};
 use crate::snapshot::{
@@ -320,14 +320,15 @@ fn record(
     Ok(None)
 }
 
-/// Every report tells of a part that is left out wholly, if the `old` file still compared it. A bug may be what makes it vary.
+/// Every report tells of a tie, or of a part that is left out wholly, if the `old` file still compared it. A bug may be what makes it vary.
 fn mention_masks(snapshot: &Snapshot, old: Option<&Snapshot>, report: &mut Report) {
     let Some(pins) = &snapshot.pins else { return };
     let earlier = old.and_then(|it| it.pins.as_ref()).map(|it| &it.masks);
-    let is_news = pins.masks.places().any(|place| {
-        place.2.mask == Mask::Whole && earlier.is_none_or(|it| it.places().all(|it| it != place))
-    });
     let tied = pins.tied_variants();
+    let is_news = pins.masks.places().any(|place| {
+        (place.2.mask == Mask::Whole || tied.contains(&variant_of(place.0)))
+            && earlier.is_none_or(|it| it.places().all(|it| it != place))
+    });
     let with_ties = |note: String| match tied[..] {
         [] => note,
         _ => format!(

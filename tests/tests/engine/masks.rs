@@ -4,6 +4,7 @@ use crate::snapshots::Stored;
 use pac_runtime::{Action, Adequacy, Claim, Learner, Reply, Verdict, reply};
 use std::collections::HashMap;
 use std::fs;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
 #[derive(Action, Clone, Copy, Debug)]
@@ -229,6 +230,27 @@ fn a_tie_that_one_answer_nearly_always_wins_raises_no_alarm() {
     let stored = Stored::of(lopsided());
     let report = stored.run(lopsided().seed(1));
     assert!(report.passed() && stored.text().contains("\nvaries \"Show\""), "{report}");
+}
+
+/// Few walks have 60 steps, so `chance` decides the answer in few of a snapshot's sequences.
+fn late_answer(chance: fn() -> bool) -> Adequacy {
+    let step = move |steps: &mut u64, _: Op| {
+        *steps += 1;
+        reply!(u8::from(*steps == 60 && chance()))
+    };
+    Adequacy::steps(Op::all, u64::default, step).claim(Claim::Faults).learner(Learner::Active)
+}
+
+#[test]
+fn an_answer_that_begins_to_vary_in_a_few_sequences_is_a_change_unless_it_seldom_does() {
+    // Counters stand in for chance, so that the test goes the same way each time.
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    let stored = Stored::of(late_answer(|| false));
+    let tied = stored.run(late_answer(|| CALLS.fetch_add(1, Relaxed).count_ones() % 2 == 0));
+    assert_eq!(tied.verdict, Verdict::Changed, "{tied}");
+    assert!(tied.to_string().contains("now differ from run to run"), "{tied}");
+    let delayed = stored.run(late_answer(|| CALLS.fetch_add(1, Relaxed) % 11 == 0));
+    assert!(delayed.passed(), "{delayed}");
 }
 
 #[test]

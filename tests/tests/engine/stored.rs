@@ -59,6 +59,23 @@ fn pins_still_match_and_still_catch_a_change() {
     }
 }
 
+/// It has a `rounded` mask for its sum, and `exact` examples for its choice, which may be a tie.
+fn tied(rate: f64, rank: fn(u8) -> u8) -> Adequacy {
+    let step = move |map: &mut HashMap<usize, u8>, op| match op {
+        Op::Insert(urgency, _) => reply!(map.insert(map.len(), urgency % 6).is_none()),
+        Op::Remove(_) => reply!(map.keys().map(|&it| rate * it as f64).sum::<f64>()),
+        Op::List(_) => reply!(map.iter().max_by_key(|it| rank(*it.1)).map(|it| it.0)),
+    };
+    Adequacy::steps(Op::all, HashMap::new, step).claim(Claim::Faults).learner(Learner::Active)
+}
+
+#[test]
+fn masks_for_floats_and_for_ties_still_match_and_still_catch_a_change() {
+    let verdict = |test| with_snapshot(test, &fixture("v3/tied.snapshot")).run().unwrap().verdict;
+    let tests = [tied(1.1, |it| it), tied(1.11, |it| it), tied(1.1, |it| 9 - it)];
+    assert_eq!(tests.map(verdict), [Verdict::Unscored, Verdict::Changed, Verdict::Changed]);
+}
+
 #[test]
 fn a_change_says_that_another_compiler_wrote_the_file() {
     let folder = tempfile::tempdir().unwrap();

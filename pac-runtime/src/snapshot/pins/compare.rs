@@ -3,6 +3,7 @@
 use super::confirm::Checker;
 use super::describe::{Describer, Suspect};
 use super::pinned::{Pin, Pinned};
+use super::varying::newly_varying;
 use super::{Pins, Sequence, answer, seek_two_answers};
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedSet};
@@ -38,10 +39,17 @@ impl Snapshot {
         let can_run = |pin: &&Pin| pin.steps.iter().all(|it| it.length <= today[it.sequence].len());
         let broken = pinned.all.iter().filter(can_run).filter(|it| !checker.holds(it, &replies));
         let describer = Describer::new(&pinned, &today, &replies, &checker.former);
-        let suspects = broken.map(|pin| describer.suspect(pin)).collect_vec();
-        let changes = [removals, confirmed(&mut checker, executor, suspects)?].concat();
-        seek_two_answers(executor, checker.unsteady_sequences())?;
-        found.unsteady = checker.unsteady_sequences().count();
+        let mut suspects = broken.map(|pin| describer.suspect(pin)).collect_vec();
+        let mut changes = confirmed(&mut checker, executor, &mut suspects)?;
+        let unsteady = checker.unsteady_sequences();
+        seek_two_answers(executor, unsteady.iter().map(|&nth| &today[nth]))?;
+        found.unsteady = unsteady.len();
+        if changes.is_empty() {
+            checker.newly_varying = newly_varying(executor, &pinned, &today, unsteady)?;
+            suspects.retain(|it| checker.has_begun_to_vary(&it.pin));
+            changes = confirmed(&mut checker, executor, &mut suspects)?;
+        }
+        let changes = [removals, changes].concat();
         found.has_changed_pins = !changes.is_empty();
         found.add_changed_pins(changes);
         Ok(())
@@ -149,7 +157,7 @@ fn key(change: &Difference) -> &str {
 fn confirmed(
     checker: &mut Checker,
     executor: &mut Executor,
-    mut suspects: Vec<Suspect>,
+    suspects: &mut [Suspect],
 ) -> Result<Vec<Difference>, Stop> {
     let vagueness = |it: &Suspect| (it.changes[0].aspect.is_none(), it.pin.steps.len() > 1);
     suspects.order_by_key(|it| (vagueness(it), it.changes[0].actions.len()));

@@ -46,6 +46,8 @@ pub(super) struct Checker<'c> {
     pub former: Vec<Placeholder>,
     /// The sequences whose answers vary. Each says whether its pin failed on every rerun.
     unsteady: SortedMap<usize, bool>,
+    /// Those of which it is known that they did not vary when the file was written.
+    pub newly_varying: SortedSet<usize>,
     has_confirmed: bool,
 }
 
@@ -57,12 +59,17 @@ impl<'c> Checker<'c> {
             answers,
             former: Vec::new(),
             unsteady: SortedMap::new(),
+            newly_varying: SortedSet::new(),
             has_confirmed: false,
         }
     }
 
-    pub fn unsteady_sequences(&self) -> impl Iterator<Item = &Sequence> {
-        self.unsteady.keys().map(|&nth| &self.today[nth])
+    pub fn unsteady_sequences(&self) -> Vec<usize> {
+        self.unsteady.keys().copied().collect_vec()
+    }
+
+    pub fn has_begun_to_vary(&self, pin: &Pin) -> bool {
+        pin.steps.iter().any(|it| self.newly_varying.contains(&it.sequence))
     }
 
     fn fits(&self, pin: &Pin, replies: &[Vec<Reply>]) -> bool {
@@ -130,6 +137,7 @@ impl<'c> Checker<'c> {
         let is_change = |it: &Reruns| {
             it.moved.is_empty()
                 || was_steady && it.held == 0
+                || self.has_begun_to_vary(it.pin)
                 || is_exact(it) && first_count >= VARIATIONS && 3 * it.held <= 2 * first_count
         };
         let steady = seen.iter().map(is_change).collect_vec();

@@ -12,6 +12,7 @@ mod second;
 mod sets;
 mod successes;
 mod ties;
+mod varying;
 mod walks;
 
 pub(super) use digest::Digest;

@@ -6,7 +6,6 @@ use crate::collections::{CollectVec, SortedSet};
 use crate::exec::Stop;
 use crate::model::Reply;
 use crate::report::Difference;
-use crate::snapshot::Snapshot;
 use crate::snapshot::pins::{Example, Sequence, answer};
 use crate::system::{Variation, rerun};
 use crate::values::{Mask, Masks, NamedSequence};
@@ -17,21 +16,15 @@ const SETTLING_VARIATIONS: u32 = 24;
 const MOST_TIED_KINDS: usize = 12;
 
 impl Recorder<'_, '_> {
-    /// Chooses the examples with no mask for the kinds that are new or that have `changes`. One that has a tie counts as
-    /// unsteady, unless it shows a change: that one gets its mask. `runs` are as for [`Self::add_refusals`].
+    /// Chooses the examples with no mask for each kind that `is_anew`. One that has a tie counts as
+    /// unsteady, unless it shows one of `changes`: that one gets its mask. `runs` are as for [`Self::add_refusals`].
     pub(super) fn choose_exact_examples(
         &mut self,
-        snapshot: &Snapshot,
+        is_anew: &dyn Fn(&str) -> bool,
         runs: &mut [Runs],
         changes: &[Difference],
     ) -> Result<(), Stop> {
-        let (owners, form) = (snapshot.actions.owners(), snapshot.form);
-        let is_anew = |action: &str| {
-            owners.of(action).is_some_and(|owner| {
-                self.new.contains(owner)
-                    || changes.iter().any(|it| owners.of_last(&it.actions) == Some(owner))
-            })
-        };
+        let form = self.executor.form();
         let places = self.pins.masks.places().filter(|it| it.2.mask != Mask::Rounded);
         let mut kinds = places.map(|it| it.0).filter(|it| is_anew(it)).collect_vec();
         kinds.dedup();

@@ -300,7 +300,11 @@ impl Recorder<'_, '_> {
             let is_anew = |kind: &str| settled.contains(kind) || has_changed(kind);
             self.pins.masks = steadied(&self.pins.masks, &kept.masks, is_anew);
         }
-        self.choose_exact_examples(snapshot, &mut runs, changes)?;
+        let new = self.new.clone();
+        let is_anew = |action: &str| {
+            has_changed(action) || owners.of(action).is_some_and(|it| new.contains(it))
+        };
+        self.choose_exact_examples(&is_anew, &mut runs, changes)?;
         restore_constants(self.executor, &mut runs)?;
         let may_hold_secret = unchecked_for_secrets(self.executor, &runs[0])?;
         let (unmasked, mut pins) = (self.pins.unmasked(), self.pins);
@@ -325,7 +329,7 @@ impl Recorder<'_, '_> {
         examples.retain(|it| it.is_start || it.reply.is_some());
         examples.order_by_key(|it| (owners.of_last(&it.actions), examples::place(&it.actions)));
         pins.examples = examples;
-        pins.take_digests(snapshot, &runs[1..], &self.new);
+        pins.take_digests(snapshot, &runs[1..], &new);
         Ok(pins)
     }
 
