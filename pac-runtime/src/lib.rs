@@ -46,8 +46,8 @@ mod testing;
 mod verdict;
 
 use pac_engine::{
-    action, collections, data, exec, explore, holdout, infer, json, model, options, panics,
-    placeholders, random, recorder, rules, system, text, values,
+    action, collections, data, exec, explore, holdout, json, model, options, panics, placeholders,
+    random, recorder, rules, system, text, values,
 };
 
 pub use action::{Action, Actions, Handles, Moment, Pick, PickOr, TimeStep};
@@ -114,10 +114,9 @@ pub mod __protocol {
         WitnessStep, describe_laws,
     };
     pub use crate::store::{Trace, is_ci, model as stored_model};
-    pub use crate::suite::{
-        DEFAULT_SUGGESTIONS, Exclusion, Omission, SuiteModel, SuiteReport, SuiteTest,
-        describe_gaps, name_apart, snake_case,
-    };
+    pub use crate::suite::{DEFAULT_SUGGESTIONS, Exclusion, SuiteModel, SuiteReport, SuiteTest};
+    #[cfg(feature = "suites")]
+    pub use crate::suite::{Omission, describe_gaps, name_apart, snake_case};
     pub use crate::testing::files::{
         BASELINE, CORPUS, EXTENSIONS, FAULTS, FOLDER, Files, LONGEST_SLUG, SNAPSHOT,
     };

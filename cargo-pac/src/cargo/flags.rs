@@ -2,7 +2,7 @@
 
 use super::marks::{Mark, Marking};
 use super::wrapper::Wrapper;
-use cargo_metadata::{Metadata, Package};
+use cargo_metadata::{Dependency, DependencyKind, Metadata, Package};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -140,6 +140,19 @@ impl CargoFlags {
             all_features: false,
             ..self.clone()
         }
+    }
+
+    /// With the runtime's feature `suites` too, if a selected package has left it off.
+    pub fn scoring_suites(&self, metadata: &Metadata) -> Self {
+        let members = metadata.workspace_packages().into_iter();
+        let lacking = (members.filter(|it| self.names(it, metadata)))
+            .flat_map(|it| &it.dependencies)
+            .filter(|it| it.name == "pac-runtime" && it.kind != DependencyKind::Build)
+            .filter(|it| !it.uses_default_features && !it.optional);
+        let feature =
+            |it: &Dependency| format!("{}/suites", it.rename.as_ref().unwrap_or(&it.name));
+        let added = BTreeSet::from_iter(lacking.map(feature));
+        Self { features: self.features.iter().cloned().chain(added).collect(), ..self.clone() }
     }
 
     /// Every test target of one package, with those of these features and of `more` that apply to it.

@@ -135,7 +135,15 @@ pub fn run(args: &Args, purpose: Purpose) -> Result<Exit> {
     let policy = written.clone().under(thresholds);
     let root = metadata.workspace_root.as_std_path();
     let revision = running.against.as_ref().map(|name| Revision::find(name, root)).transpose()?;
-    let mut session = Session::build(selection, &metadata)?;
+    let scores_suites = running.suite.is_some()
+        || running.existing_tests
+        || matches!(purpose, Purpose::Suggest(_))
+        || policy.has_threshold_on_suites();
+    let mut selection = selection.clone();
+    if scores_suites {
+        selection.cargo = selection.cargo.scoring_suites(&metadata);
+    }
+    let mut session = Session::build(&selection, &metadata)?;
 
     let (tests, ignored) = session.tests()?;
     if tests.is_empty() && (!running.list || ignored.is_empty()) {

@@ -53,6 +53,10 @@ impl Policy {
         self.packages.get(package).unwrap_or(&self.workspace)
     }
 
+    pub fn has_threshold_on_suites(&self) -> bool {
+        self.packages.values().any(|it| it.has_suite_minimum() || it.is_ratcheted())
+    }
+
     /// What tests must know before they draw a hold-out. `selected` holds those of all shards.
     pub fn tightening(&self, selected: &[TestId]) -> Tightening {
         let min_bcr = |test: &TestId| Some((test.package.clone(), self.of(&test.package).min_bcr?));

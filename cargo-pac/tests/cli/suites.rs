@@ -65,3 +65,14 @@ fn a_suite_file_may_give_actions_alone() {
     );
     assess(&[]).exits(2).complains("suite.jsonl:2: there are 2 actions and 1 outcomes");
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_run_that_asks_for_a_score_turns_on_the_feature_that_init_leaves_off() {
+    let project = Project::with_drivers("light-suites", DRIVERS);
+    let manifest = project.read("Cargo.toml");
+    project.write("Cargo.toml", &manifest.replace("{ path", "{ default-features = false, path"));
+    project.pac(&["steps"]).exits(0).prints("not scored: that takes a feature of pac-runtime");
+    project.pac(&["steps", "--min-suite-bcr", "0.8"]).exits(1).prints("but min-suite-bcr is 0.8");
+    project.pac(&["suggest", "steps"]).exits(0).prints("#[test]");
+}

@@ -4,7 +4,9 @@ use super::{Measured, Plan};
 use crate::collections::CollectVec;
 use crate::exec::{Executor, Stop};
 use crate::report::Warning;
-use crate::suite::{self, SuiteTest};
+use crate::suite::SuiteTest;
+#[cfg(feature = "suites")]
+use crate::suite::assess as score;
 use crate::text::{self, counted};
 use crate::{Report, Sampler};
 
@@ -47,8 +49,7 @@ impl Plan {
             return Ok(());
         };
         let metric = report.details.metric;
-        let scored =
-            executor.beside_budget(|executor| suite::assess(executor, machine, metric, &suite))?;
+        let scored = executor.beside_budget(|executor| score(executor, machine, metric, &suite))?;
         if !scored.set_aside.is_empty() {
             let mut names: Vec<&str> =
                 scored.set_aside.iter().map(|test| &*test.name).collect_vec();
@@ -65,4 +66,17 @@ impl Plan {
         report.details.suite = Some(scored);
         Ok(())
     }
+}
+
+/// `cargo pac` turns the feature on when a flag or a threshold asks for a score. It can't know of `scenarios` beforehand.
+#[cfg(not(feature = "suites"))]
+fn score(
+    _: &mut Executor,
+    _: &crate::model::Machine,
+    _: crate::holdout::Metric,
+    _: &crate::suite::Suite,
+) -> Result<crate::suite::SuiteReport, Stop> {
+    let why =
+        "that takes a feature of pac-runtime; run `cargo add --dev pac-runtime --features suites`";
+    Ok(crate::suite::SuiteReport::unscored(why.to_owned()))
 }

@@ -3,22 +3,14 @@
 //! The sequences are scenarios, the lines of a trace file, or recorded calls that `cargo pac` has
 //! matched to actions. `cargo pac` scores other calls by guards, and reports in these same types.
 
-mod coverage;
-mod executions;
-mod gaps;
 mod input;
-mod names;
-mod ratchet;
 mod report;
-mod score;
-mod suggest;
-#[cfg(feature = "__tooling")]
-mod tour;
+#[cfg(feature = "suites")]
+mod scoring;
 
-pub use gaps::{Omission, describe_gaps};
 pub use input::{DEFAULT_SUGGESTIONS, Suite, SuiteTest};
-pub use names::{name_apart, snake_case};
 pub use report::{Exclusion, SuiteModel, SuiteReport};
-pub use score::assess;
 #[cfg(feature = "__tooling")]
-pub use tour::tour;
+pub use scoring::tour;
+#[cfg(feature = "suites")]
+pub use scoring::{Omission, assess, describe_gaps, name_apart, snake_case};

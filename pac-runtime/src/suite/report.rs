@@ -1,7 +1,5 @@
 //! A suite's figures, as data and as text.
 
-use super::names::name_apart;
-use super::ratchet::Ratchet;
 use crate::collections::{CollectVec, Order, SortedMap};
 use crate::holdout::Metric;
 use crate::text::{counted, grouped, rate, whole_percent};
@@ -86,16 +84,19 @@ pub struct Untested {
     pub transitions: Vec<(u32, String)>,
 }
 
+/// How a suite compares with its baseline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ratchet {
+    pub path: String,
+    pub holds: bool,
+    pub written: bool,
+    pub reason: String,
+}
+
 impl SuiteReport {
     /// The report of a suite that has no score.
     pub fn unscored(why: String) -> Self {
         Self { unscored: Some(why), bcr_upper: 1.0, ..Self::default() }
-    }
-
-    pub fn add_suggestion(&mut self, name: String, actions: Vec<String>, replies: Vec<String>) {
-        self.names.push(name_apart(name, &self.names));
-        self.suggestions.push(actions);
-        self.replies.push(replies);
     }
 
     /// The name, the actions and the replies of each suggestion.

@@ -10,21 +10,12 @@ use crate::exec::Executor;
 use crate::json;
 use crate::model::{Machine, Word};
 use crate::store::{Header, Stored, parse_sequences, read_text, write_atomically};
+use crate::suite::report::Ratchet;
 use crate::text::{self, counted};
-use serde::{Deserialize, Serialize};
 
 const HEADER: Header = Header { kind: "baseline", version: 1 };
 const PREFACE: &str =
     "# What the test suite once ran. It must stay as strong. Update this with `cargo pac accept`.";
-
-/// How a suite compares with its baseline.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ratchet {
-    pub path: String,
-    pub holds: bool,
-    pub written: bool,
-    pub reason: String,
-}
 
 /// Compares the suite with the baseline, or writes the baseline. `useful` are the suite's
 /// sequences that add something, and `coverage` is theirs.

@@ -1,10 +1,10 @@
 //! Runs a suite's sequences on the driver, and keeps what they show apart from all else.
 
-use super::input::SuiteTest;
-use super::report::Exclusion;
 use crate::collections::{CollectVec, Order};
 use crate::exec::{Executor, Stop};
 use crate::model::{Label, Outcome, Tree, Word};
+use crate::suite::input::SuiteTest;
+use crate::suite::report::Exclusion;
 use crate::text;
 
 /// The sequences of a suite that the driver has confirmed, and an account of the rest.

@@ -1,18 +1,31 @@
 //! The suite's figures: how well a model of it alone predicts, what it reaches, and what to add.
 
-use super::coverage::FaultCoverage;
-use super::executions::Executions;
+mod coverage;
+mod executions;
+mod gaps;
+mod names;
+mod ratchet;
+mod suggest;
+#[cfg(feature = "__tooling")]
+mod tour;
+
+pub use gaps::{Omission, describe_gaps};
+pub use names::{name_apart, snake_case};
+#[cfg(feature = "__tooling")]
+pub use tour::tour;
+
 use super::input::Suite;
 use super::report::{SuiteReport, Untested};
-use super::suggest::{Candidate, Suggester};
-use super::{gaps, names, ratchet};
 use crate::collections::{CollectVec, Order, SortedSet};
 use crate::exec::{Executor, Stop};
 use crate::explore::{Effort, Walks};
 use crate::holdout::{Distribution, Metric, Score};
-use crate::infer::{self, Known};
 use crate::model::{Machine, Paths, StateId, Tree, Word};
 use crate::random::Random;
+use coverage::FaultCoverage;
+use executions::Executions;
+use pac_engine::infer::{self, Known};
+use suggest::{Candidate, Suggester};
 
 /// A suite's score is seldom near 1, where few cases would do.
 const FEWEST_CASES: usize = 2_000;
@@ -109,6 +122,14 @@ pub fn assess(
         scorer.score(executor, &executions.tree)?.estimate
     };
     Ok(report)
+}
+
+impl SuiteReport {
+    pub fn add_suggestion(&mut self, name: String, actions: Vec<String>, replies: Vec<String>) {
+        self.names.push(name_apart(name, &self.names));
+        self.suggestions.push(actions);
+        self.replies.push(replies);
+    }
 }
 
 /// Adds the tests, longest first. Returns the sequences that added something, and the tests that did not.

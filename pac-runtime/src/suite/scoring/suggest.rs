@@ -3,7 +3,7 @@
 use super::coverage::FaultCoverage;
 use crate::collections::{CollectVec, Order};
 use crate::explore::Walks;
-use crate::infer::{self, Known};
+use pac_engine::infer::{self, Known};
 use crate::model::{Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
 use crate::random::Random;
 
