@@ -111,9 +111,6 @@ struct Draft<'d, 'c> {
 impl Repairable for Draft<'_, '_> {
     fn compile(&mut self) -> Result<Build> {
         self.rounds += 1;
-        if self.rounds > MOST_ROUNDS {
-            bail!("the driver still does not compile after {MOST_ROUNDS} tries");
-        }
         let (printed, project) = ((self.print)(self.plan), &self.compiler.sources.project);
         self.compiler.add_dependencies(&printed)?;
         project.write(self.compiler.path, &printed.text)?;
@@ -153,7 +150,8 @@ impl Repairable for Draft<'_, '_> {
             self.plan.give_up(piece, &pac_engine::text::shortened(line, LONGEST_REASON));
         }
         let start = blamed.get(&Piece::Start).filter(|_| self.plan.starts.is_empty());
-        if let Some(cause) = start.or(errors.first().filter(|_| blamed.is_empty())) {
+        let is_stuck = blamed.is_empty() || self.rounds >= MOST_ROUNDS;
+        if let Some(cause) = start.or(errors.first().filter(|_| is_stuck)) {
             bail!(
                 "the driver does not compile:\n{}",
                 cause.rendered.as_deref().unwrap_or_default().trim_end()

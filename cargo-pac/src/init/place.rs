@@ -38,6 +38,13 @@ impl Sources {
                 declared_in: None,
             });
         }
+        if is_no_std(&home.root) {
+            bail!(
+                "`{}` is private, so its driver must be in the same crate, and a driver needs `std`; in {}, change `#![no_std]` to `#![cfg_attr(not(test), no_std)]`",
+                subject.path,
+                home.root.display()
+            );
+        }
         let (module, files) = (outermost_module(index, named), self.files().index);
         let written = match &index.module_path(module)[..] {
             [] => Some(Found::Module(subject.home.root())),
@@ -67,6 +74,12 @@ impl Sources {
         let target = self.test_target(&home.root)?;
         Ok(Place { path, target, module, declared_in: Some(file.path.clone()) })
     }
+}
+
+/// Whether the crate with this `root` does without `std` even in its unit tests.
+fn is_no_std(root: &Path) -> bool {
+    let file = std::fs::read_to_string(root).ok().and_then(|text| syn::parse_file(&text).ok());
+    file.is_some_and(|file| file.attrs.iter().any(|it| it.path().is_ident("no_std")))
 }
 
 /// The outermost module that can use the type and all the methods that it offers.

@@ -168,6 +168,12 @@ impl Planner<'_> {
             for (own, param) in implemented.iter().flat_map(|it| &it.args).zip(&declared.params) {
                 wanted.get(&param.name).iter().for_each(|it| own.unify(it, &mut asked));
             }
+            // After `impl<K> Keyed<K> for K`, the bound `V: Keyed<K>` is met by whatever is chosen for `K`.
+            if let Ty::Param(name) = self_ty
+                && let Some(other @ Ty::Param(_)) = asked.get(name)
+            {
+                ranked.push(((1, 0), Some(other.clone())));
+            }
             given.extend(asked.into_iter().filter(|it| !it.1.is_open()));
             let ty = self_ty.substitute(&given);
             let is_wrapper =
@@ -364,6 +370,16 @@ mod tests {
             impl<K: Key + Eq> Subject<K> { pub fn add(&mut self, key: K) {} }",
         )
         .has(&["Add(u8)"]);
+    }
+
+    #[test]
+    fn a_value_that_must_give_a_key_may_be_that_key() {
+        driver(
+            "pub trait Keyed<K> { fn key(&self) -> &K; } impl<K> Keyed<K> for K { fn key(&self) -> &K { self } }
+            #[derive(Default)] pub struct Subject<K, V>(Vec<(K, V)>);
+            impl<K: Eq, V: Keyed<K>> Subject<K, V> { pub fn add(&mut self, value: V) {} }",
+        )
+        .has(&["Subject<u8, u8>"]);
     }
 
     #[test]

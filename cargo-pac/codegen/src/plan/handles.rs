@@ -191,6 +191,24 @@ mod tests {
     use crate::testing::driver;
 
     #[test]
+    fn an_id_is_kept_if_the_only_method_that_makes_one_may_take_a_parent() {
+        for (parent, picked) in [
+            ("Option<NodeId>", "Option<Pick>"),
+            ("Place<'_>", "&Handles<NodeId>) -> Option<Place<'_>>"),
+        ] {
+            driver(&format!(
+                "#[derive(Clone, Debug, PartialEq)] pub struct NodeId(usize); pub enum Place<'a> {{ Root, Under(&'a NodeId) }}
+                #[derive(Default)] pub struct Node(Option<NodeId>); #[derive(Default)] pub struct Subject(usize);
+                impl Subject {{
+                    pub fn insert(&mut self, node: Node, parent: {parent}) -> NodeId {{ self.0 += 1; NodeId(self.0) }}
+                    pub fn has(&self, id: &NodeId) -> bool {{ id.0 < self.0 }}
+                }}"
+            ))
+            .has(&["Has(Pick)", picked]);
+        }
+    }
+
+    #[test]
     fn an_id_is_picked_though_it_could_be_built_and_money_is_built_though_it_is_returned() {
         driver(
             "#[derive(Clone, Copy)] pub struct OrderId(pub u64); #[derive(Clone, Copy)] pub struct Money(pub i32);

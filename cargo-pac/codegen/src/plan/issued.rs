@@ -205,6 +205,19 @@ impl Planner<'_> {
             && !has_word(&method.name, &CHOOSING)
     }
 
+    /// Whether `method` builds a `ty` and can do without being given one, as `insert(parent: Option<NodeId>)` can.
+    fn builds_first(&mut self, method: &Method, ty: &Ty) -> bool {
+        // A value with private fields, such as a node, gets its ids once it is in the system.
+        let may_lack_it = |it: &Ty| it.is("Option") || self.index.is_enum(it) || self.is_opaque(it);
+        let is_needed = |input: &Ty| {
+            is_same(input, ty)
+                || self.index.holds(input, &|part| is_same(part, ty)) && !may_lack_it(input)
+        };
+        method.receiver == Receiver::Mutable
+            && !method.inputs.iter().any(|it| is_needed(it.1.without_refs()))
+            && ty.def().is_some_and(|def| self.graph.reach(method).built.contains(&def))
+    }
+
     /// Whether anyone may make one from plain data.
     fn is_data(&mut self, ty: &Ty) -> bool {
         let can_change = self
@@ -262,7 +275,9 @@ impl Planner<'_> {
                     || ty.def().is_some_and(|def| !self.index.has_lifetimes(def));
                 if !is_candidate
                     || takers.is_empty()
-                    || self.passes_on(method, &ty, field.as_deref()) && !carried.contains(&ty)
+                    || self.passes_on(method, &ty, field.as_deref())
+                        && !carried.contains(&ty)
+                        && !self.builds_first(method, &ty)
                     || self.issued(&ty).is_some()
                     || self.part(Role::Core, &ty).is_some()
                 {

@@ -204,7 +204,7 @@ impl Printer<'_> {
         let mut lines = Lines::default();
         lines.line(&owner, &format!("\n{}\nenum {op} {{", self.derives()));
         lines.append(printed.variants());
-        let parts = self.part_parameters(&printed.parts);
+        let parts = self.part_parameters(&printed.parts, "&mut ");
         let parameters = format!("{mutability}{}: {ty}{parts}, {parameter}", local.name);
         let head = format!("{asyncness}fn {}({parameters}) -> {output}", named.function);
         lines.line(&owner, &format!("}}\n\n{head} {{\n    {start}"));

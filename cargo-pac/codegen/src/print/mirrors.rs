@@ -4,7 +4,8 @@ use super::lines::{Item, Lines, Owner};
 use super::scope::{Scope, some_if};
 use super::{Printer, Support};
 use crate::api::Style;
-use crate::plan::{MirrorId, Piece, Value, Way};
+use crate::plan::{MirrorId, Piece, Role, Value, Way};
+use std::collections::BTreeSet;
 
 /// One printed way to build a mirror's type.
 pub struct PrintedWay {
@@ -52,11 +53,15 @@ impl Printer<'_> {
         self.support(Item::Mirror(id), [mirror.name.clone(), String::new()], |printer, named| {
             let live = mirror.ways.iter().enumerate().filter(|it| !it.1.is_dropped);
             let mut ways = Vec::from_iter(live.map(|(nth, _)| printer.way(id, nth)));
-            let parts = ways.iter().flat_map(|it| it.scope.parts.iter().copied()).collect();
+            let parts = BTreeSet::from_iter(ways.iter().flat_map(|it| it.scope.parts.clone()));
+            // A value such as `Place::Under(&NodeId)` borrows its id from the list, and so may the call's other arguments.
+            let borrows = mirror.ty.def().is_some_and(|it| printer.index.has_lifetimes(it))
+                && matches!(Vec::from_iter(&parts)[..], [&only] if printer.plan.part(only).role == Role::Handles);
+            let (lifetime, reference) = if borrows { ("'_", "&") } else { ("'static", "&mut ") };
             let can_fail = ways.iter().any(|it| it.scope.can_fail);
             let listed = ways.iter_mut().map(|it| it.scope.limit_listed()).sum();
             let (owner, name, ty) =
-                (printer.owner.clone(), &named.name, printer.ty(&mirror.ty, "'static"));
+                (printer.owner.clone(), &named.name, printer.ty(&mirror.ty, lifetime));
             let output = if can_fail { format!("Option<{ty}>") } else { ty };
             let (mut drawn, mut lines) = (Lines::default(), Lines::default());
             drawn.line(&owner, &format!("\n{}", printer.derives()));
@@ -64,7 +69,7 @@ impl Printer<'_> {
                 &owner,
                 &format!(
                     "\nimpl drawn::{name} {{\nfn build(self{}) -> {output} {{",
-                    printer.part_parameters(&parts)
+                    printer.part_parameters(&parts, reference)
                 ),
             );
             match &mut ways[..] {

@@ -221,11 +221,16 @@ impl Printer<'_> {
     }
 
     /// The parameters for the parts that a function takes, each after a comma.
-    pub(super) fn part_parameters(&mut self, parts: &BTreeSet<PartId>) -> String {
+    /// `reference` comes before each type, as `&mut ` does.
+    pub(super) fn part_parameters(&mut self, parts: &BTreeSet<PartId>, reference: &str) -> String {
         parts
             .iter()
             .map(|&part| {
-                format!(", {}: &mut {}", self.parameter_for(part).to_owned(), self.part_type(part))
+                format!(
+                    ", {}: {reference}{}",
+                    self.parameter_for(part).to_owned(),
+                    self.part_type(part)
+                )
             })
             .collect()
     }
