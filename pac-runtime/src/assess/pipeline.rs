@@ -72,6 +72,8 @@ pub struct Pipeline {
     pub effort: Effort,
     /// The system was searched in full when its snapshot was written, and is thought to be the same.
     pub is_recheck: bool,
+    /// It has only the effort of a recheck, so its first walks may be too few to show that the arguments are data.
+    pub is_brief: bool,
     random: Random,
     looks: u32,
     /// Kept, so that a snapshot can take it further.
@@ -85,6 +87,7 @@ impl Pipeline {
             delta: executor.options.delta,
             effort,
             is_recheck: false,
+            is_brief: false,
             random: Random::new(executor.options.seed),
             looks: 0,
             mealy: None,
@@ -114,7 +117,8 @@ impl Pipeline {
     ) -> Result<Measured, Stop> {
         let given = scenarios(executor, |executor, names| executor.word(names))?;
         executor.until(self.search_deadline, |executor| search.open(executor, &given))?;
-        if self.is_recheck && claim != Claim::Faults && !search.seek_data(executor)? {
+        let lacks_data = self.is_brief && claim != Claim::Faults && !search.seek_data(executor)?;
+        if lacks_data && self.is_recheck {
             executor.set_sample_values(search.sample_values())?;
             let mut learner =
                 MealyLearner::for_control_model(executor, self.effort, Vec::new(), self.fork());

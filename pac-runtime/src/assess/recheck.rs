@@ -57,7 +57,8 @@ pub(super) fn pipeline(plan: &Plan, executor: &Executor, is_recheck: bool) -> Pi
     let has_failed_often = plan.restart.earlier.len() > MOST_FULL_RESTARTS
         && executor.drawn.is_some()
         && !plan.saved_faults.as_ref().is_some_and(|it| it.accept);
-    let (effort, share) = if is_recheck || has_failed_often {
+    let is_brief = is_recheck || has_failed_often;
+    let (effort, share) = if is_brief {
         (effort.for_recheck(), SHARE_OF_DELTA)
     } else if is_possible(plan, executor) {
         (effort.for_snapshot(), 1.0 - SHARE_OF_DELTA)
@@ -67,6 +68,7 @@ pub(super) fn pipeline(plan: &Plan, executor: &Executor, is_recheck: bool) -> Pi
         (effort, 1.0)
     };
     let mut pipeline = Pipeline::new(executor, effort);
-    (pipeline.delta, pipeline.is_recheck) = (share * pipeline.delta, is_recheck);
+    pipeline.delta *= share;
+    (pipeline.is_recheck, pipeline.is_brief) = (is_recheck, is_brief);
     pipeline
 }

@@ -3,9 +3,9 @@
 use super::coverage::FaultCoverage;
 use crate::collections::{CollectVec, Order};
 use crate::explore::Walks;
-use pac_engine::infer::{self, Known};
 use crate::model::{Label, Machine, Paths, Separators, StateId, Symbol, Tree, Word};
 use crate::random::Random;
+use pac_engine::infer::{self, Known};
 
 /// A test may be this much longer than the way to the deepest state.
 const STEPS_PAST_DEPTH: usize = 12;
