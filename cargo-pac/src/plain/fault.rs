@@ -93,13 +93,7 @@ impl<'a> FaultWriter<'a> {
         let mut inliner = self.inliner()?;
         let start = inliner.lines.len();
         actions.iter().try_for_each(|action| inliner.step(action, false).map(drop))?;
-        inliner.lines.drain(start.min(1)..start);
-        let count = inliner.lines.len();
-        for (line, number) in inliner.lines.iter_mut().zip(1..) {
-            if let Line::Check(call) = line {
-                super::readable::tidy(call, number == count);
-            }
-        }
+        super::readable::tidy_lines(&mut inliner.lines, start);
         let fresh = inliner.body_of("fresh").map(ToTokens::into_token_stream);
         Some(rewritten(statements(&inliner.lines), fresh.as_ref(), self.has_own_counted()))
     }

@@ -1,14 +1,47 @@
 //! Takes out of a report's calls what only the compiler needs.
 
-use super::name_of;
+use super::{Line, name_of};
+use crate::tokens::identifiers;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, Stmt, parse_quote};
+use syn::{Expr, ExprMethodCall, Ident, Stmt, parse_quote};
+
+/// The first `start` of `lines` make the system. Those that the calls can be understood without are taken out.
+pub fn tidy_lines(lines: &mut Vec<Line>, start: usize) {
+    let calls = lines.split_off(start);
+    let mut nth = 0;
+    lines.retain(|line| {
+        nth += 1;
+        matches!(line, Line::Let { names, value, .. } if is_shown(names, value, nth == 1, &calls))
+    });
+    lines.extend(calls);
+    let count = lines.len();
+    for (line, number) in lines.iter_mut().zip(1..) {
+        if let Line::Check(call) = line {
+            tidy(call, number == count);
+        }
+    }
+}
+
+/// The type under test is shown unless the `calls` begin by replacing it. Another part, such as a spare copy, is shown
+/// if a call uses it. An empty list of ids never is.
+fn is_shown(names: &[Ident], value: &Expr, is_tested: bool, calls: &[Line]) -> bool {
+    let uses = |line: &Line| {
+        let used = identifiers(line.value());
+        names.iter().any(|it| used.contains(&it.to_string()))
+    };
+    let replaces = |line: &Line| matches!(line, Line::Let { names: new, .. } if new == names);
+    let is_empty = quote!(#value).to_string() == quote!(Default::default()).to_string();
+    match calls.iter().find(|it| uses(it) || replaces(it)) {
+        Some(first) => uses(first) && (is_tested || !is_empty),
+        None => is_tested,
+    }
+}
 
 /// Writes `"a"` for `&"a".to_string()`, and `ids.insert(it)` for the keeping of an id that may be kept already. The
 /// last call does without that keeping, since no later one could pick the id.
-pub fn tidy(call: &mut Expr, is_last: bool) {
+fn tidy(call: &mut Expr, is_last: bool) {
     Tidier { is_last }.visit_expr_mut(call);
 }
 
@@ -76,6 +109,13 @@ impl VisitMut for Tidier {
             *expr = plainer;
         }
         visit_mut::visit_expr_mut(self, expr);
+        if let Expr::MethodCall(call) = expr {
+            for argument in &mut call.args {
+                if let Expr::Paren(it) = argument {
+                    *argument = (*it.expr).clone();
+                }
+            }
+        }
         if let Some((mapped, _)) =
             as_map(expr).filter(|it| name_of(it.1).is_some_and(|it| it == "it"))
         {
@@ -100,4 +140,29 @@ fn only_the_last_call_loses_the_keeping_of_its_id() {
         format!("desk.open().map(|it| it.into_iter().map(|it| {keep}).collect::<Vec<_>>())");
     assert_eq!(tidied(&listed, false), "desk.open().map(|it|ids.extend(it))");
     assert_eq!(tidied(&listed, true), "desk.open()");
+}
+
+#[test]
+fn a_part_of_the_system_is_shown_only_if_the_calls_need_it() {
+    let made = |name: Ident, value: Expr| Line::Let { names: vec![name], ty: None, value };
+    let shown = |calls: Vec<Line>| {
+        let mut lines = vec![
+            made(parse_quote!(set), parse_quote!(fresh())),
+            made(parse_quote!(spare), parse_quote!(fresh())),
+            made(parse_quote!(ids), parse_quote!(Default::default())),
+        ];
+        lines.extend(calls);
+        tidy_lines(&mut lines, 3);
+        let code = |it: &Line| {
+            it.binding().unwrap_or(quote::ToTokens::to_token_stream(it.value())).to_string()
+        };
+        String::from_iter(lines.iter().map(code)).replace(' ', "")
+    };
+    let has = Line::Check(parse_quote!(set.has((&ids[0]))));
+    assert_eq!(shown(vec![has]), "letmutset=fresh();set.has(&ids[0])");
+    let calls = vec![
+        made(parse_quote!(set), parse_quote!(new(5))),
+        Line::Check(parse_quote!(set == spare)),
+    ];
+    assert_eq!(shown(calls), "letmutspare=fresh();letmutset=new(5);set==spare");
 }

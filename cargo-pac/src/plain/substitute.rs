@@ -281,15 +281,20 @@ impl Substitution<'_> {
             return Some(built);
         }
         match expr {
-            Expr::Try(syn::ExprTry { expr, .. }) => Some(match &**expr {
-                Expr::MethodCall(it) if it.method == "ok" => {
-                    Expr::MethodCall(syn::ExprMethodCall {
-                        method: parse_quote!(unwrap),
-                        ..it.clone()
-                    })
-                }
-                other => parse_quote!(#other.unwrap()),
-            }),
+            Expr::Try(syn::ExprTry { expr, .. }) => {
+                Some(match &self.built(expr).unwrap_or(*expr.clone()) {
+                    Expr::Call(it) if name_of(&it.func).is_some_and(|it| it == "Some") => {
+                        it.args.first()?.clone()
+                    }
+                    Expr::MethodCall(it) if it.method == "ok" => {
+                        Expr::MethodCall(syn::ExprMethodCall {
+                            method: parse_quote!(unwrap),
+                            ..it.clone()
+                        })
+                    }
+                    other => parse_quote!(#other.unwrap()),
+                })
+            }
             Expr::Call(call) if call.func.to_token_stream().to_string().ends_with("into_iter") => {
                 let variable = self.place(call.args.first()?)?;
                 Some(parse_quote!((&mut *#variable).into_iter()))

@@ -40,8 +40,7 @@ pub fn add_calls(session: &Session, test: &Test, result: &mut TestResult) {
         let writer = FaultWriter::new(index, driver, Examples::new());
         let lines = |actions: &&Vec<String>| {
             let calls = writer.calls(actions)?;
-            let text =
-                rustfmt::formatted(package, &quote!(async fn calls() { #calls }).to_string())?;
+            let text = rustfmt::formatted(package, &quote!(fn calls() { #calls }).to_string())?;
             let lines = Vec::from_iter(text.trim_end().lines());
             let body = lines.get(1..lines.len().checked_sub(1)?)?.join("\n");
             let body = textwrap::dedent(&body);

@@ -144,6 +144,16 @@ fn the_2015_edition_and_a_renamed_dependency_work() {
     project.pac(&["init", "other::Latch"]).exits(0).prints("calls 3 of the 3");
     hurry(&project, "tests/pac_latch.rs");
     project.pac(&[]).exits(0).prints("wrote the snapshot");
+    project.write("part/src/lib.rs", &old.replace("Err(())", "panic!()"));
+    project.pac_briefly(&[]).exits(1).prints("   | latch.set(false);");
+}
+
+#[test]
+fn a_private_type_of_a_no_std_crate_is_refused_with_the_line_to_write() {
+    let source = "#![no_std]\n#[derive(Default)] struct Flag(bool); impl Flag { fn raise(&mut self) { self.0 = true } }";
+    let project = bare("init_no_std", "").file("src/lib.rs", source);
+    project.pac(&["init", "Flag"]).exits(2).complains("to `#![cfg_attr(not(test), no_std)]`");
+    assert_eq!(project.read("src/lib.rs"), source);
 }
 
 #[test]
