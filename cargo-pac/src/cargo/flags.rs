@@ -144,8 +144,11 @@ impl CargoFlags {
 
     /// With the runtime's feature `suites` too, if a selected package has left it off.
     pub fn scoring_suites(&self, metadata: &Metadata) -> Self {
-        let members = metadata.workspace_packages().into_iter();
-        let lacking = (members.filter(|it| self.names(it, metadata)))
+        let members = metadata.workspace_packages();
+        // Cargo alone knows what a pattern selects. It gives the feature to those that have the dependency.
+        let mut specs = self.targets.package.iter().chain(&self.targets.exclude);
+        let has_pattern = specs.any(|spec| members.iter().all(|it| it.name != *spec));
+        let lacking = (members.iter().filter(|it| has_pattern || self.names(it, metadata)))
             .flat_map(|it| &it.dependencies)
             .filter(|it| it.name == "pac-runtime" && it.kind != DependencyKind::Build)
             .filter(|it| !it.uses_default_features && !it.optional);

@@ -142,7 +142,7 @@ impl Policy {
         let is_unmet = concerned.peek().is_some()
             && concerned
                 .all(|result| result.report.passed() && result.report.details.suite.is_none());
-        is_unmet.then(|| "there is a threshold on suites, but no test has one; give a driver `recorded` or `scenarios`, or pass --suite".to_owned())
+        is_unmet.then(|| "there is a threshold on suites, but no test has one; pass --existing-tests or --suite, or give a driver `recorded` or `scenarios`".to_owned())
     }
 
     fn joint_shortfall(&self, summary: &Summary) -> Option<String> {

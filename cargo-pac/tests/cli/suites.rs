@@ -72,7 +72,7 @@ fn a_run_that_asks_for_a_score_turns_on_the_feature_that_init_leaves_off() {
     let project = Project::with_drivers("light-suites", DRIVERS);
     let manifest = project.read("Cargo.toml");
     project.write("Cargo.toml", &manifest.replace("{ path", "{ default-features = false, path"));
-    project.pac(&["steps"]).exits(0).prints("not scored: that takes a feature of pac-runtime");
+    project.pac(&["steps"]).exits(0).prints("not scored: scoring needs pac-runtime's feature");
     project.pac(&["steps", "--min-suite-bcr", "0.8"]).exits(1).prints("but min-suite-bcr is 0.8");
-    project.pac(&["suggest", "steps"]).exits(0).prints("#[test]");
+    project.pac(&["suggest", "steps", "--package=light*"]).exits(0).prints("#[test]");
 }

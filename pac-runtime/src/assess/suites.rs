@@ -76,7 +76,6 @@ fn score(
     _: crate::holdout::Metric,
     _: &crate::suite::Suite,
 ) -> Result<crate::suite::SuiteReport, Stop> {
-    let why =
-        "that takes a feature of pac-runtime; run `cargo add --dev pac-runtime --features suites`";
+    let why = "scoring needs pac-runtime's feature `suites`; run `cargo add --dev pac-runtime --features suites`";
     Ok(crate::suite::SuiteReport::unscored(why.to_owned()))
 }

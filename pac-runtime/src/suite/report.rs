@@ -126,7 +126,7 @@ impl SuiteReport {
                 let [states, transitions] =
                     [self.state_coverage, self.transition_coverage].map(whole_percent);
                 let reach = format!("{states} of the states and {transitions} of the transitions");
-                (metric, format!(", which exercise {reach}"))
+                (metric, format!(", covering {reach}"))
             }
         };
         format!(

@@ -144,7 +144,7 @@ fn configure(plan: &mut Plan, site: &Site, request: Option<&Request>) -> Result<
     }
     plan.suite.baseline = request
         .filter(|request| request.tightening.ratcheted.contains(&site.package))
-        .map(|_| stored(BASELINE));
+        .map(|_| Stored { accept_command: "`cargo pac accept --ratchet`", ..stored(BASELINE) });
     for file in plan.snapshot.iter_mut().chain(&mut plan.suite.baseline) {
         file.accept = request.is_some_and(|request| request.accept)
             || (env::var_os(ACCEPT_VARIABLE).is_some_and(|value| value == "1") && !store::is_ci());
