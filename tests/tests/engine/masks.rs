@@ -218,6 +218,19 @@ fn a_ranking_whose_ties_vary_keeps_its_order_where_there_is_no_tie() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_choice_whose_ties_are_rare_still_counts_where_there_is_no_tie() {
+    // Only the chores with the numbers 5 and 6 can be tied.
+    fn rank((number, urgency): &&(usize, u8)) -> (u8, usize) {
+        (*urgency, if *number == 6 { 5 } else { *number })
+    }
+    let right = || chores(|all| Vec::from_iter(all.iter().max_by_key(rank).map(|it| it.0)));
+    let least = chores(|all| Vec::from_iter(all.iter().min_by_key(rank).map(|it| it.0)));
+    let stored = Stored::of(right().learner(Learner::Thorough));
+    assert_eq!(stored.run(least).verdict, Verdict::Changed, "{}", stored.text());
+}
+
+#[test]
 fn a_tie_that_one_answer_nearly_always_wins_raises_no_alarm() {
     let lopsided = || {
         let rooms = || HashMap::<u8, bool>::from_iter((0..20).map(|it| (it, it == 0)));

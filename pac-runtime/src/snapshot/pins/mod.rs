@@ -11,6 +11,7 @@ mod resets;
 mod second;
 mod sets;
 mod successes;
+mod tie_breaks;
 mod ties;
 mod varying;
 mod walks;

@@ -34,12 +34,14 @@ pub(super) struct Pinned<'s> {
     pub all: Vec<Pin<'s>>,
     /// The kinds of which a digest is out of date.
     pub unpinned: SortedSet<String>,
+    /// The walks that have no pins, since they varied when the file was written.
+    pub left_out: Vec<usize>,
 }
 
 impl<'s> Pinned<'s> {
     pub fn new(snapshot: &'s Snapshot, pins: &'s Pins) -> Self {
         let mut sequences = pins.examples.iter().map(|it| it.actions.clone()).collect_vec();
-        let (mut all, mut unpinned) = (Vec::new(), SortedSet::new());
+        let (mut all, mut unpinned, mut left_out) = (Vec::new(), SortedSet::new(), Vec::new());
         for (example, sequence) in pins.examples.iter().zip(0..) {
             let steps = vec![Step { length: example.actions.len(), sequence }];
             all.extend(
@@ -68,9 +70,11 @@ impl<'s> Pinned<'s> {
                 };
                 all.extend(digest.blocks(steps.len()).map(pin));
             }
+            let unsteady = set.unsteady.iter().filter(|&&nth| nth < walks.len());
+            left_out.extend(unsteady.map(|nth| sequences.len() + nth));
             sequences.extend(walks);
         }
-        Self { snapshot, pins, sequences, all, unpinned }
+        Self { snapshot, pins, sequences, all, unpinned, left_out }
     }
 
     pub fn actions(&self, step: Step) -> &[String] {

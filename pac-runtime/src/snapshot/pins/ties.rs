@@ -5,18 +5,21 @@
 //! The ones that show most are those whose last step but one has ended a tie, or has changed the winner.
 
 use super::examples::{Answered, Candidate};
+use super::tie_breaks::tie_breaks;
 use super::{Pins, Sequence};
 use crate::Error;
 use crate::collections::{CollectVec, Order, SortedMap};
-use crate::exec::Executor;
+use crate::exec::{Executor, Stop};
 use crate::model::{Outcome, Reply};
 use crate::system::{Variation, rerun};
 use crate::values::{NamedSequence, kind_of};
 
 const MOST_WALKS: usize = 192;
 const LONGEST: usize = 24;
-/// Fewer answers than this that vary could agree under the same hash keys by chance.
-const FEWEST_TIES: usize = 8;
+/// So many answers that vary don't agree under the same hash keys by chance.
+const RUNS_OF_TIES: usize = 64;
+/// If the walks end a tie less often than this, more ways to end one are sought.
+const COMMON_TIES: usize = 24;
 const MOST_OF_A_VALUE: usize = 4;
 /// A sequence has no tie if it gives one answer in so many runs, under each of so many variations. It takes that many
 /// to see a tie that the same answer wins 19 times in 20.
@@ -67,6 +70,19 @@ fn answers(
     Ok(reruns.map(|it| it.replies.into_iter().skip(1).step_by(2).collect_vec()).collect_vec())
 }
 
+/// Whether it is the order of `std`'s hash tables that makes the last answers of the `moving` sequences vary.
+fn follows_hash_order(executor: &mut Executor, moving: &[Sequence]) -> Result<bool, Error> {
+    let sequences = moving.iter().cycle().take(RUNS_OF_TIES).cloned().collect_vec();
+    let mut last_replies = |variation| {
+        let reruns = rerun(&mut executor.replica, variation, &sequences)?.into_iter();
+        Ok::<_, Error>(reruns.map(|mut it| it.replies.pop()).collect_vec())
+    };
+    let first = last_replies(Variation::SameHashKeys(1))?;
+    // Each table of a thread has other keys, so the copies of a tie get different answers.
+    let varies = first.iter().zip(first.iter().skip(moving.len())).any(|(a, b)| a != b);
+    Ok(varies && first == last_replies(Variation::SameHashKeys(2))?)
+}
+
 impl Pins {
     /// Pins that render a reply as these do, but for their masks.
     pub(super) fn unmasked(&self) -> Self {
@@ -74,34 +90,34 @@ impl Pins {
     }
 
     /// Sequences that end in a call of `kind`, whose value is masked and yet seems to be the same on every run. There are
-    /// none unless it is hash order that makes other values vary: a time that stays the same here may not on a slower machine.
+    /// none unless it is hash order that makes the values of the `moving` sequences vary: a time that stays the same here may not on a slower machine.
     pub(super) fn without_ties(
         &self,
         executor: &mut Executor,
         kind: &str,
         walks: &[Answered],
-    ) -> Result<Vec<Sequence>, Error> {
+        moving: &[Sequence],
+    ) -> Result<Vec<Sequence>, Stop> {
         let (form, longest) = (executor.form(), executor.max_len());
         let usual = walks.iter().flat_map(|it| it.0.1).find(|it| kind_of(it) == kind);
         let Some(usual) = usual.filter(|_| form.answers_prefixes() && pac_world::has_hooks())
         else {
             return Ok(Vec::new());
         };
+        if !follows_hash_order(executor, moving)? {
+            return Ok(Vec::new());
+        }
         let spread = walks.iter().step_by(walks.len().div_ceil(MOST_WALKS));
         let mut probes = spread.map(|&it| Probe::new(it, kind, usual)).collect_vec();
         probes.iter_mut().for_each(|it| it.steps.truncate(longest / 2));
         let first = answers(executor, Variation::SameHashKeys(1), &probes)?;
-        if first != answers(executor, Variation::SameHashKeys(2), &probes)? {
-            return Ok(Vec::new());
-        }
         let mut others = Vec::new();
         for variation in Variation::series(4, executor.options) {
             others.push(answers(executor, variation, &probes)?);
         }
-        let (mut found, mut ties) = (Vec::new(), 0);
+        let mut found = Vec::new();
         for (nth, (probe, own)) in probes.iter().zip(&first).enumerate() {
             let is_tie = |step: usize| others.iter().any(|it| it[nth].get(step) != own.get(step));
-            ties += (0..own.len()).filter(|&it| is_tie(it)).count();
             for (step, reply) in own.iter().enumerate().filter(|it| !is_tie(it.0)) {
                 let before = match step.checked_sub(1) {
                     Some(earlier) if is_tie(earlier) => Before::Tie,
@@ -116,7 +132,13 @@ impl Pins {
                 }
             }
         }
-        Ok(if ties < FEWEST_TIES { Vec::new() } else { shortest_of_each_sort(found) })
+        let is_rare = found.iter().filter(|it| it.0 == Before::Tie).count() < COMMON_TIES;
+        let mut chosen = shortest_of_each_sort(found);
+        if let Some(tied) = moving.iter().min_by_key(|it| it.len()).filter(|_| is_rare) {
+            let more = tie_breaks(executor, tied, walks)?.into_iter();
+            chosen.extend(more.filter(|it| !chosen.contains(it)).collect_vec());
+        }
+        Ok(chosen)
     }
 
     /// Keeps those of `candidates` that end in their reply on every rerun.

@@ -1,14 +1,14 @@
 //! Tells whether answers that vary today did so when the snapshot was written.
 //!
 //! Each sequence was run at least three times then, and the file says if any of them got two answers. A tie in a
-//! `HashMap` gives the same answer three times in one try of four. So one such sequence may well have gone unnoticed, but hardly five.
+//! `HashMap` gives the same answer three times in one try of four. So one such sequence may well have gone unnoticed, but hardly four.
 
 use super::pinned::Pinned;
 use super::{Sequence, answer};
 use crate::collections::{CollectVec, SortedSet};
 use crate::exec::{Executor, Stop};
-use crate::model::Reply;
 use crate::snapshot::Version;
+use crate::values::NamedSequence;
 
 /// How often all the sequences are run again, to find those that vary.
 const SEARCHES: usize = 3;
@@ -18,7 +18,7 @@ const RUNS: usize = 32;
 /// A sequence that gives one answer more often than this is no evidence.
 const HIGHEST_SHARE: f64 = 0.75;
 /// The answers have begun to vary if the chance that they all went unnoticed is below this.
-const LEAST_CHANCE: f64 = 0.01;
+const LEAST_CHANCE: f64 = 0.02;
 
 /// The sequences whose answers vary and did not before. There are none if that is not sure. `suspected` have been seen to vary.
 ///
@@ -33,7 +33,7 @@ pub(super) fn newly_varying(
     // Earlier releases varied less before they wrote a file.
     if suspected.is_empty()
         || pinned.snapshot.version < Version::Third
-        || pinned.pins.has_unsteady_walks()
+        || pinned.left_out.len() > MOST_SEQUENCES
     {
         return Ok(SortedSet::new());
     }
@@ -44,19 +44,46 @@ pub(super) fn newly_varying(
             (0..today.len()).filter(|it| again[*it] != first[*it] && !suspected.contains(it));
         suspected.extend(moved.collect_vec());
     }
+    // Where some ties of a kind were noticed, others of that kind may well have been missed.
+    let mut noticed = SortedSet::new();
+    for &nth in &pinned.left_out {
+        noticed.extend(Spread::measure(executor, pinned, today, nth)?.kind);
+    }
+    suspected.retain(|it| !pinned.left_out.contains(it));
     let (mut varying, mut chance) = (SortedSet::new(), 1.0);
     for nth in suspected.into_iter().take(MOST_SEQUENCES) {
-        let runs = answer(executor, &vec![today[nth].clone(); RUNS])?;
-        let share = commonest_share(&runs.iter().map(|it| pinned.replies(nth, it)).collect_vec());
-        if share <= HIGHEST_SHARE {
+        let Spread { commonest_share, kind } = Spread::measure(executor, pinned, today, nth)?;
+        if commonest_share <= HIGHEST_SHARE && kind.is_some_and(|it| !noticed.contains(&it)) {
             varying.insert(nth);
-            chance *= share * share;
+            chance *= commonest_share * commonest_share;
         }
     }
     Ok(if chance < LEAST_CHANCE { varying } else { SortedSet::new() })
 }
 
-fn commonest_share(runs: &[Vec<Reply>]) -> f64 {
-    let counts = runs.iter().map(|run| runs.iter().filter(|it| *it == run).count());
-    counts.max().unwrap_or(0) as f64 / runs.len() as f64
+/// How the answers to one sequence differ over many runs.
+struct Spread {
+    commonest_share: f64,
+    /// The kind of the first step whose answers differ.
+    kind: Option<String>,
+}
+
+impl Spread {
+    fn measure(
+        executor: &mut Executor,
+        pinned: &Pinned,
+        today: &[Sequence],
+        nth: usize,
+    ) -> Result<Self, Stop> {
+        let answers = answer(executor, &vec![today[nth].clone(); RUNS])?;
+        let runs = answers.iter().map(|it| pinned.replies(nth, it)).collect_vec();
+        let counts = runs.iter().map(|run| runs.iter().filter(|it| *it == run).count());
+        let differs = |&step: &usize| runs.iter().any(|it| it.get(step) != runs[0].get(step));
+        let step = (0..runs[0].len()).find(differs);
+        let sequence = NamedSequence(executor.form(), &today[nth]);
+        Ok(Self {
+            commonest_share: counts.max().unwrap_or(0) as f64 / RUNS as f64,
+            kind: step.map(|it| sequence.kind(it).into_owned()),
+        })
+    }
 }

@@ -20,6 +20,7 @@ const RARELY: usize = 32;
 /// Such a value is masked anyway once more sequences than this have shown it to move in only some of their reruns. It can
 /// then move in many other sequences too, and together those would break a digest on nearly every run.
 const MOST_BY_CHANCE: usize = 6;
+const MOST_MOVING_SEQUENCES: usize = 16;
 
 /// Another run of a sequence, in which something was varied on purpose.
 pub struct Rerun {
@@ -84,6 +85,8 @@ struct KindHistory {
     steps: usize,
     /// The hashes of the values that stayed in every rerun.
     steady: FxHashSet<u64>,
+    /// Some sequences whose last value moved. None goes on from an earlier one.
+    moving: Vec<Vec<String>>,
     /// How many sequences were left out in place of masking a value.
     left_out: usize,
     /// In how many of those the value moved in only some of the reruns.
@@ -154,8 +157,17 @@ impl MaskLearner {
             history.steps += 1;
             if reruns.iter().all(|it| it.replies.get(nth) == Some(reply)) {
                 history.steady.insert(stable_hash(value));
+            } else if history.moving.len() < MOST_MOVING_SEQUENCES
+                && !history.moving.iter().any(|it| sequence.1.starts_with(it))
+            {
+                history.moving.push(sequence.1[..sequence.steps_to(nth)].to_vec());
             }
         }
+    }
+
+    /// Some sequences that end in a step of `kind`, whose value has moved.
+    pub fn moving_sequences(&self, kind: &str) -> &[Vec<String>] {
+        self.histories.get(kind).map_or(&[], |it| &it.moving)
     }
 
     /// Masks what differs in `rerun`. False if that is a value which is nearly always steady, such

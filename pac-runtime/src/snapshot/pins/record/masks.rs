@@ -12,7 +12,7 @@ use crate::values::{Mask, Masks, NamedSequence};
 
 /// What an earlier file left out is compared again once it has stayed the same under so many variations.
 const SETTLING_VARIATIONS: u32 = 24;
-/// Each kind takes six more processes to look for its ties.
+/// Each kind takes seven more processes to look for its ties.
 const MOST_TIED_KINDS: usize = 12;
 
 impl Recorder<'_, '_> {
@@ -31,7 +31,8 @@ impl Recorder<'_, '_> {
         let (walks, mut chosen) =
             (runs[1..].iter().flat_map(|it| it.answered(form)).collect_vec(), Vec::new());
         for kind in kinds.into_iter().take(MOST_TIED_KINDS) {
-            chosen.extend(self.pins.without_ties(self.executor, kind, &walks)?);
+            let moving = self.learner.moving_sequences(kind);
+            chosen.extend(self.pins.without_ties(self.executor, kind, &walks, moving)?);
         }
         let added =
             chosen.iter().filter(|it| !runs[0].sequences.contains(it)).cloned().collect_vec();
@@ -110,10 +111,8 @@ impl Recorder<'_, '_> {
     }
 }
 
-/// Which parts an experiment sees to move is in part a matter of chance. So a kind keeps its `old` masks, unless it
-/// `has_changed`, or one of its `learned` masks is new.
-pub(super) fn steadied(learned: &Masks, old: &Masks, has_changed: impl Fn(&str) -> bool) -> Masks {
-    let is_anew = |kind: &str| has_changed(kind) || has_more_places(learned, old, kind);
+/// The `learned` masks of each kind that `is_anew`, and the `old` masks of the others.
+pub(super) fn updated(learned: &Masks, old: &Masks, is_anew: &dyn Fn(&str) -> bool) -> Masks {
     let mut masks = Masks::default();
     let places =
         learned.places().filter(|it| is_anew(it.0)).chain(old.places().filter(|it| !is_anew(it.0)));
@@ -122,7 +121,7 @@ pub(super) fn steadied(learned: &Masks, old: &Masks, has_changed: impl Fn(&str) 
 }
 
 /// Whether `masks` cover a place in the values of `kind` that `others` do not.
-fn has_more_places(masks: &Masks, others: &Masks, kind: &str) -> bool {
+pub(super) fn has_more_places(masks: &Masks, others: &Masks, kind: &str) -> bool {
     let is_shared = |path: &str| others.places().any(|it| (it.0, it.1) == (kind, path));
     masks.places().any(|it| it.0 == kind && !is_shared(it.1))
 }

@@ -18,8 +18,8 @@ use crate::options::Randomness;
 use crate::report::Difference;
 use crate::snapshot::Snapshot;
 use crate::system::Variation;
-use crate::values::{MaskLearner, NamedSequence};
-use masks::steadied;
+use crate::values::{MaskLearner, NamedSequence, kind_of};
+use masks::{has_more_places, updated};
 use secrets::{restore_constants, unchecked_for_secrets};
 
 /// Up to this many walks are first run to choose examples from.
@@ -295,15 +295,17 @@ impl Recorder<'_, '_> {
         let (form, owners) = (snapshot.form, snapshot.actions.owners());
         let changed =
             SortedSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
-        let has_changed = |kind: &str| owners.of(kind).is_some_and(|it| changed.contains(it));
-        if let Some(kept) = kept {
-            let is_anew = |kind: &str| settled.contains(kind) || has_changed(kind);
-            self.pins.masks = steadied(&self.pins.masks, &kept.masks, is_anew);
-        }
-        let new = self.new.clone();
+        let (new, learned) = (self.new.clone(), self.pins.masks.clone());
+        // Which parts an experiment sees to move is in part a matter of chance. So the other kinds keep their old masks.
         let is_anew = |action: &str| {
-            has_changed(action) || owners.of(action).is_some_and(|it| new.contains(it))
+            let kind = kind_of(action);
+            owners.of(action).is_some_and(|it| changed.contains(it) || new.contains(it))
+                || settled.contains(&*kind)
+                || kept.is_some_and(|it| has_more_places(&learned, &it.masks, &kind))
         };
+        if let Some(kept) = kept {
+            self.pins.masks = updated(&learned, &kept.masks, &is_anew);
+        }
         self.choose_exact_examples(&is_anew, &mut runs, changes)?;
         restore_constants(self.executor, &mut runs)?;
         let may_hold_secret = unchecked_for_secrets(self.executor, &runs[0])?;
