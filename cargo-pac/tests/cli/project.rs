@@ -130,6 +130,8 @@ impl Project {
             .env("CI", "")
             .env("CARGO", env!("CARGO"))
             .env("CARGO_NET_OFFLINE", "true")
+            // These projects are small, and nobody debugs them.
+            .envs([("CARGO_INCREMENTAL", "0"), ("CARGO_PROFILE_DEV_DEBUG", "false")])
             // `fuzz` optimises the engine, which would take longer than its small runs here.
             .env("RUSTFLAGS", "-Copt-level=0")
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("projects"));

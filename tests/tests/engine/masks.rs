@@ -220,14 +220,34 @@ fn a_ranking_whose_ties_vary_keeps_its_order_where_there_is_no_tie() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_choice_whose_ties_are_rare_still_counts_where_there_is_no_tie() {
-    // Only the chores with the numbers 5 and 6 can be tied.
-    fn rank((number, urgency): &&(usize, u8)) -> (u8, usize) {
-        (*urgency, if *number == 6 { 5 } else { *number })
+    #[derive(Action, Clone, Debug)]
+    enum Ticket {
+        Advance(#[action(range = 0..=1)] usize, #[action(range = 0..=2)] u8),
+        LogTime(#[action(range = 0..=1)] usize),
+        Survey,
     }
-    let right = || chores(|all| Vec::from_iter(all.iter().max_by_key(rank).map(|it| it.0)));
-    let least = chores(|all| Vec::from_iter(all.iter().min_by_key(rank).map(|it| it.0)));
-    let stored = Stored::of(right().learner(Learner::Thorough));
-    assert_eq!(stored.run(least).verdict, Verdict::Changed, "{}", stored.text());
+    // A ticket is solved after its three stages in their order. Time can be logged only at the first.
+    let desk = |sign: i32| {
+        let step = move |tickets: &mut HashMap<usize, (u8, i32)>, op| match op {
+            Ticket::Advance(id, stage) => {
+                let own = &mut tickets.entry(id).or_default().0;
+                reply!((*own == stage).then(|| *own += 1))
+            }
+            Ticket::LogTime(id) => {
+                reply!(tickets.get_mut(&id).filter(|it| it.0 == 1).map(|it| it.1 += 1))
+            }
+            Ticket::Survey => {
+                let solved = tickets.iter().filter(|it| it.1.0 == 3);
+                reply!(solved.max_by_key(|it| sign * it.1.1).map(|it| it.0))
+            }
+        };
+        Adequacy::steps(Ticket::all, HashMap::new, step)
+            .claim(Claim::Faults)
+            .learner(Learner::Active)
+    };
+    let stored = Stored::of(desk(1));
+    assert!(stored.run(desk(1).seed(1)).passed(), "{}", stored.text());
+    assert_eq!(stored.run(desk(-1)).verdict, Verdict::Changed, "{}", stored.text());
 }
 
 #[test]

@@ -44,6 +44,7 @@ fn noisy(off: usize) -> Adequacy {
         let times = (Instant::now(), SystemTime::now());
         reply!((map.len() + off, &hashed, &raw const *Box::new(0), times))
     })
+    .learner(Learner::Active)
 }
 
 fn cell(offset: u32) -> Adequacy {

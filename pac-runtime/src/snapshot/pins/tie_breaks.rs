@@ -39,8 +39,11 @@ pub(super) fn tie_breaks(
     let all = all.iter().step_by(all.len().div_ceil(MOST_VARIANTS).max(1)).collect_vec();
     let first = answer(executor, &all.iter().map(|it| it.1.clone()).collect_vec())?;
     // A step that makes a later one fail ends the tie only by leaving nothing to choose from.
+    let failures =
+        |replies: &[Reply]| replies.iter().filter(|it| it.outcome() != Outcome::Ok).count();
+    let usual = failures(&answer(executor, std::slice::from_ref(&tied))?[0]);
     let goes_through = |actions: &Sequence, replies: &[Reply]| {
-        replies.len() == actions.len() && replies.iter().all(|it| it.outcome() == Outcome::Ok)
+        replies.len() == actions.len() && failures(replies) <= usual
     };
     let mut steady =
         all.into_iter().zip(first).filter(|it| goes_through(&it.0.1, &it.1)).collect_vec();

@@ -3,6 +3,7 @@
 //! A method that returns the most urgent ticket may let the order of a hash table break a tie. Its value then has a
 //! mask, under which it could return the least urgent. But many sequences have no tie, and some of those are pinned whole.
 //! The ones that show most are those whose last step but one has ended a tie, or has changed the winner.
+//! Where the walks have few of those, [`tie_breaks`] makes more.
 
 use super::examples::{Answered, Candidate};
 use super::tie_breaks::tie_breaks;
