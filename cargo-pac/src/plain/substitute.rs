@@ -150,6 +150,9 @@ impl Substitution<'_> {
 
     /// The value that a mirror's `build` gives, or the list or the option of such values.
     fn built(&self, expr: &Expr) -> Option<Expr> {
+        if let Expr::Match(choice) = expr {
+            return self.matched(choice);
+        }
         let Expr::MethodCall(call) = expr else { return None };
         if call.method == "build" {
             let (value, ty) = self.value(&call.receiver)?;
@@ -191,6 +194,21 @@ impl Substitution<'_> {
                 parse_quote!(Some(#held))
             }
             none => none.clone(),
+        })
+    }
+
+    /// The arm that is taken, if `choice` is a `match` on an argument that is an `Option`.
+    fn matched(&self, choice: &syn::ExprMatch) -> Option<Expr> {
+        let (value, ty) = self.value(&choice.expr).filter(|it| parts(&it.1).0 == "Option")?;
+        let [some, none] = &choice.arms[..] else { return None };
+        let Pat::TupleStruct(pattern) = &some.pat else { return None };
+        let Pat::Ident(name) = pattern.elems.first()? else { return None };
+        Some(match as_call(value) {
+            Some((_, held)) => {
+                let held = Binding::value(held.first()?, parts(ty).1.first()?);
+                self.with([(name.ident.to_string(), held)].into(), &some.body)
+            }
+            None => self.with(Names::new(), &none.body),
         })
     }
 
@@ -397,4 +415,25 @@ fn a_variant_of_an_enum_with_a_lifetime_or_a_constant_is_an_expression() {
     for ty in [parse_quote!(Mode), parse_quote!(Mode<'static>), parse_quote!(Mode<3>)] {
         assert_eq!(typed(&parse_quote!(On), &ty).to_token_stream().to_string(), "Mode :: On");
     }
+}
+
+#[test]
+fn an_optional_id_is_written_as_the_id_or_as_none() {
+    let written = |value: Expr| {
+        let names =
+            [("parent".to_owned(), Binding::value(&value, &parse_quote!(Option<Pick>)))].into();
+        let (mirrors, examples) = (Mirrors::default(), super::Examples::new());
+        let code = parse_quote!(match parent {
+            Some(item) => Some(*ids.get(item)?),
+            None => None,
+        });
+        let plain =
+            Substitution { names: &names, choice: None, mirrors: &mirrors, examples: &examples }
+                .of(&code);
+        plain.to_token_stream().to_string().replace(' ', "")
+    };
+    assert_eq!(
+        [parse_quote!(Some(Pick(0))), parse_quote!(None)].map(written),
+        ["Some(ids[0])", "None"]
+    );
 }
