@@ -1,7 +1,7 @@
 //! A mask covers only what an experiment has seen to move.
 
 use crate::snapshots::Stored;
-use pac_runtime::{Action, Adequacy, Claim, Learner, Reply, Verdict, reply};
+use pac_runtime::{Action, Adequacy, Claim, Handles, Learner, Pick, Reply, Verdict, reply};
 use std::collections::HashMap;
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -248,6 +248,47 @@ fn a_choice_whose_ties_are_rare_still_counts_where_there_is_no_tie() {
     let stored = Stored::of(desk(1));
     assert!(stored.run(desk(1).seed(1)).passed(), "{}", stored.text());
     assert_eq!(stored.run(desk(-1)).verdict, Verdict::Changed, "{}", stored.text());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_choice_by_a_count_is_compared_after_one_more_round_of_its_workflow() {
+    #[derive(Action, Clone, Debug)]
+    enum Work {
+        Hire,
+        Draft(Pick),
+        Submit(Pick),
+        Approve(Pick),
+        Busiest,
+    }
+    // The teams by their numbers, the count of each one's approved claims, and each claim's team and stage.
+    type Office = (Handles<usize>, HashMap<usize, i32>, Handles<(usize, u8)>);
+    let office = |sign: i32| {
+        let step = move |(teams, approved, claims): &mut Office, op| {
+            let mut advance = |pick, stage| {
+                let claim = claims.get_mut(pick).filter(|it| it.1 == stage)?;
+                claim.1 += 1;
+                Some(claim.0)
+            };
+            Some(match op {
+                Work::Hire => reply!(teams.add(teams.len())),
+                Work::Draft(team) => reply!(claims.add((*teams.get(team)?, 0))),
+                Work::Submit(claim) => reply!(advance(claim, 0).is_some()),
+                Work::Approve(claim) => reply!(
+                    advance(claim, 1).map(|it| *approved.entry(it).or_default() += 1).is_some()
+                ),
+                Work::Busiest => {
+                    reply!(approved.iter().max_by_key(|it| sign * it.1).map(|it| it.0))
+                }
+            })
+        };
+        Adequacy::steps(Work::all, Office::default, step)
+            .claim(Claim::Faults)
+            .learner(Learner::Active)
+    };
+    let stored = Stored::of(office(1));
+    assert!(stored.text().contains("\nvaries \"Busiest\""), "{}", stored.text());
+    assert_eq!(stored.run(office(-1)).verdict, Verdict::Changed, "{}", stored.text());
 }
 
 #[test]

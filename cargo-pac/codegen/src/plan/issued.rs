@@ -207,7 +207,7 @@ impl Planner<'_> {
 
     /// Whether `method` builds a `ty` and can do without being given one, as `insert(parent: Option<NodeId>)` can.
     fn builds_first(&mut self, method: &Method, ty: &Ty) -> bool {
-        // A value with private fields, such as a node, gets its ids once it is in the system.
+        // A new node has a private field for its parent's id, which stays empty until the node is inserted.
         let may_lack_it = |it: &Ty| it.is("Option") || self.index.is_enum(it) || self.is_opaque(it);
         let is_needed = |input: &Ty| {
             is_same(input, ty)

@@ -1,28 +1,37 @@
-//! Looks for the steps that break a rare tie.
+//! Looks for the steps that break a tie.
 //!
 //! Say that a method returns the solved ticket that took longest. Few walks solve two tickets, and fewer still log time on
 //! one of them first. But the tie itself shows where the method chooses, so one step more or another argument there gives
-//! a sequence in which the choice counts.
+//! a sequence in which the choice counts. If the method returns the agent who solved most, it takes one more round of the workflow.
 
 use super::examples::Answered;
 use super::{Sequence, answer};
 use crate::collections::{CollectVec, SortedMap, SortedSet};
-use crate::exec::{Executor, Stop};
+use crate::data::{Datum, Shape, Unit};
+use crate::exec::{Drawn, Executor, Stop};
 use crate::explore::shrink::shorten_way;
 use crate::model::{Outcome, Reply, variant_of};
 use crate::values::kind_of;
 
-/// A fair tie gets one answer in so many runs once in 128 tries.
+/// The chance that an even tie gives the same answer in all of these runs is 1 in 128.
 const RUNS: usize = 8;
 const MOST_TRIES_TO_SHORTEN: usize = 120;
 const LONGEST: usize = 40;
 const ACTIONS_OF_A_KIND: usize = 8;
 const MOST_VARIANTS: usize = 1_200;
+/// A further round tries each pick below this.
+const PICKS: i128 = 5;
 const MOST_OF_A_KIND: usize = 2;
 const MOST_FOUND: usize = 16;
 
-/// Sequences that differ from the `tied` one in a single step, and end in the same value on every run. The new steps are
-/// taken from `walks`.
+/// A tied sequence with some steps added or replaced.
+struct Variant {
+    /// The kinds of the new steps.
+    added: Vec<String>,
+    actions: Sequence,
+}
+
+/// Sequences that differ little from the `tied` one, and end in the same value on every run. New steps are taken from `walks`.
 pub(super) fn tie_breaks(
     executor: &mut Executor,
     tied: &Sequence,
@@ -32,33 +41,31 @@ pub(super) fn tie_breaks(
         let runs = answer(executor, &vec![shorter; RUNS])?;
         Ok::<_, Stop>(runs.iter().any(|it| it.last() != runs[0].last()))
     })?;
-    if tied.len() >= LONGEST.min(executor.max_len()) {
-        return Ok(Vec::new());
-    }
-    let all = variants(&tied, &successful_actions(walks));
-    let all = all.iter().step_by(all.len().div_ceil(MOST_VARIANTS).max(1)).collect_vec();
-    let first = answer(executor, &all.iter().map(|it| it.1.clone()).collect_vec())?;
+    let one_step = with_one_step(&tied, &successful_actions(walks));
+    let stride = one_step.len().div_ceil(MOST_VARIANTS).max(1);
+    let mut all = with_a_round(executor, &tied);
+    all.extend(one_step.into_iter().step_by(stride));
+    all.retain(|it| it.actions.len() <= LONGEST.min(executor.max_len()));
+
     // A step that makes a later one fail ends the tie only by leaving nothing to choose from.
     let failures =
         |replies: &[Reply]| replies.iter().filter(|it| it.outcome() != Outcome::Ok).count();
     let usual = failures(&answer(executor, std::slice::from_ref(&tied))?[0]);
-    let goes_through = |actions: &Sequence, replies: &[Reply]| {
-        replies.len() == actions.len() && failures(replies) <= usual
-    };
-    let mut steady =
-        all.into_iter().zip(first).filter(|it| goes_through(&it.0.1, &it.1)).collect_vec();
+    let first = answer(executor, &all.iter().map(|it| it.actions.clone()).collect_vec())?;
+    let mut steady = all.into_iter().zip(first).collect_vec();
+    steady.retain(|(it, replies)| replies.len() == it.actions.len() && failures(replies) <= usual);
     for _ in 1..RUNS {
-        let mut again =
-            answer(executor, &steady.iter().map(|it| it.0.1.clone()).collect_vec())?.into_iter();
+        let sequences = steady.iter().map(|it| it.0.actions.clone()).collect_vec();
+        let mut again = answer(executor, &sequences)?.into_iter();
         steady.retain(|it| again.next().is_some_and(|again| again.last() == it.1.last()));
     }
-    // Each kind of step gets its first example before any gets its second.
+    // Each kind of new step gets its first example before any gets its second.
     let (mut values, mut by_turn) =
         (SortedMap::<_, SortedSet<_>>::new(), vec![Vec::new(); MOST_OF_A_KIND]);
-    for ((action, sequence), replies) in &steady {
-        let shown = values.get_or_default(kind_of(action));
+    for (Variant { added, actions }, replies) in &steady {
+        let shown = values.get_or_default(added);
         if shown.len() < MOST_OF_A_KIND && shown.insert(replies.last().and_then(Reply::value)) {
-            by_turn[shown.len() - 1].push(sequence.clone());
+            by_turn[shown.len() - 1].push(actions.clone());
         }
     }
     Ok(by_turn.into_iter().flatten().take(MOST_FOUND).collect_vec())
@@ -77,18 +84,54 @@ fn successful_actions<'w>(walks: &[Answered<'w>]) -> Vec<&'w String> {
     by_variant.into_values().flatten().collect_vec()
 }
 
-/// `tied` with one of `actions` before one of its steps, or in place of a step of the same kind. Each comes with that action.
-fn variants<'a>(tied: &Sequence, actions: &[&'a String]) -> Vec<(&'a String, Sequence)> {
+/// `tied` with one of `actions` before one of its steps, or in place of a step of the same kind.
+fn with_one_step(tied: &Sequence, actions: &[&String]) -> Vec<Variant> {
     let mut all = Vec::new();
     for &action in actions {
         for (nth, step) in tied.iter().enumerate() {
-            let with =
-                |rest: &[String]| [&tied[..nth], std::slice::from_ref(action), rest].concat();
-            all.push((action, with(&tied[nth..])));
+            let with = |rest: &[String]| Variant {
+                added: vec![kind_of(action).into_owned()],
+                actions: [&tied[..nth], std::slice::from_ref(action), rest].concat(),
+            };
+            all.push(with(&tied[nth..]));
             if nth + 1 < tied.len() && step != action && kind_of(step) == kind_of(action) {
-                all.push((action, with(&tied[nth + 1..])));
+                all.push(with(&tied[nth + 1..]));
             }
         }
     }
     all
+}
+
+/// `tied` with its workflow gone through once more, from one of its stages on. The first new step picks one of the two
+/// tied things, such as an agent. The others all pick the same handle, in case that is the one which the first has made.
+fn with_a_round(executor: &Executor, tied: &Sequence) -> Vec<Variant> {
+    let Some((call, way)) = tied.split_last() else { return Vec::new() };
+    let mut kinds = SortedSet::new();
+    let stages = way.iter().filter(|it| kinds.insert(kind_of(it))).collect_vec();
+    let mut all = Vec::new();
+    for round in (0..stages.len()).map(|from| &stages[from..]) {
+        let mut tried = SortedSet::new();
+        for (first, later) in (0..2).flat_map(|first| (0..PICKS).map(move |it| (first, it))) {
+            let picks = [first].into_iter().chain(std::iter::repeat(later));
+            tried.insert(
+                round.iter().zip(picks).map(|(it, pick)| picking(executor, it, pick)).collect_vec(),
+            );
+        }
+        all.extend(tried.into_iter().map(|steps| Variant {
+            added: round.iter().map(|it| kind_of(it).into_owned()).collect_vec(),
+            actions: [way, &steps, std::slice::from_ref(call)].concat(),
+        }));
+    }
+    all
+}
+
+/// `action` with `pick` as the number of each of its picks.
+fn picking(executor: &Executor, action: &str, pick: i128) -> String {
+    let renumbered = |shape: &Shape, _: &Datum| {
+        matches!(shape, Shape::Number(it) if it.unit == Unit::Pick).then_some(Datum::Number(pick))
+    };
+    let drawn = |it: &Drawn| {
+        Some(it.shape.short_name(&it.shape.map(&it.shape.parse(action)?, &renumbered)))
+    };
+    executor.drawn.as_ref().and_then(drawn).unwrap_or_else(|| action.to_owned())
 }

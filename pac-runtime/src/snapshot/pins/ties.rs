@@ -3,7 +3,7 @@
 //! A method that returns the most urgent ticket may let the order of a hash table break a tie. Its value then has a
 //! mask, under which it could return the least urgent. But many sequences have no tie, and some of those are pinned whole.
 //! The ones that show most are those whose last step but one has ended a tie, or has changed the winner.
-//! Where the walks have few of those, [`tie_breaks`] makes more.
+//! The walks may have none of those, so [`tie_breaks`] makes more.
 
 use super::examples::{Answered, Candidate};
 use super::tie_breaks::tie_breaks;
@@ -17,10 +17,8 @@ use crate::values::{NamedSequence, kind_of};
 
 const MOST_WALKS: usize = 192;
 const LONGEST: usize = 24;
-/// So many answers that vary don't agree under the same hash keys by chance.
+/// If something other than hash order made the answers vary, two series of this many runs would hardly ever agree.
 const RUNS_OF_TIES: usize = 64;
-/// If the walks end a tie less often than this, more ways to end one are sought.
-const COMMON_TIES: usize = 24;
 const MOST_OF_A_VALUE: usize = 4;
 /// A sequence has no tie if it gives one answer in so many runs, under each of so many variations. It takes that many
 /// to see a tie that the same answer wins 19 times in 20.
@@ -133,9 +131,8 @@ impl Pins {
                 }
             }
         }
-        let is_rare = found.iter().filter(|it| it.0 == Before::Tie).count() < COMMON_TIES;
         let mut chosen = shortest_of_each_sort(found);
-        if let Some(tied) = moving.iter().min_by_key(|it| it.len()).filter(|_| is_rare) {
+        if let Some(tied) = moving.iter().min_by_key(|it| it.len()) {
             let more = tie_breaks(executor, tied, walks)?.into_iter();
             chosen.extend(more.filter(|it| !chosen.contains(it)).collect_vec());
         }

@@ -30,7 +30,7 @@ pub(super) fn newly_varying(
     today: &[Sequence],
     mut suspected: Vec<usize>,
 ) -> Result<SortedSet<usize>, Stop> {
-    // Earlier releases varied less before they wrote a file. With many walks left out, much was known to vary.
+    // Earlier releases varied less before they wrote a file. If the file leaves out many walks, a new tie can't be told from the old ones.
     if suspected.is_empty()
         || pinned.snapshot.version < Version::Third
         || pinned.left_out.len() > MOST_SEQUENCES

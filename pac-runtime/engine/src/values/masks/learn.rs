@@ -85,7 +85,7 @@ struct KindHistory {
     steps: usize,
     /// The hashes of the values that stayed in every rerun.
     steady: FxHashSet<u64>,
-    /// Some sequences whose last value moved. None goes on from an earlier one.
+    /// Some sequences whose last value moved. One that only adds steps to an earlier one is not kept.
     moving: Vec<Vec<String>>,
     /// How many sequences were left out in place of masking a value.
     left_out: usize,

@@ -296,7 +296,8 @@ impl Recorder<'_, '_> {
         let changed =
             SortedSet::from_iter(changes.iter().filter_map(|it| owners.of_last(&it.actions)));
         let (new, learned) = (self.new.clone(), self.pins.masks.clone());
-        // Which parts an experiment sees to move is in part a matter of chance. So the other kinds keep their old masks.
+        // Which parts an experiment sees to move is in part a matter of chance. So a kind keeps its old masks unless
+        // it is new, has changed, or needs other masks now.
         let is_anew = |action: &str| {
             let kind = kind_of(action);
             owners.of(action).is_some_and(|it| changed.contains(it) || new.contains(it))
