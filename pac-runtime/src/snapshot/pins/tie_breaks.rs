@@ -12,6 +12,7 @@ use crate::exec::{Drawn, Executor, Stop};
 use crate::explore::shrink::shorten_way;
 use crate::model::{Outcome, Reply, variant_of};
 use crate::values::kind_of;
+use std::cell::Cell;
 
 /// The chance that an even tie gives the same answer in all of these runs is 1 in 128.
 const RUNS: usize = 8;
@@ -102,8 +103,8 @@ fn with_one_step(tied: &Sequence, actions: &[&String]) -> Vec<Variant> {
     all
 }
 
-/// `tied` with its workflow gone through once more, from one of its stages on. The first new step picks one of the two
-/// tied things, such as an agent. The others all pick the same handle, in case that is the one which the first has made.
+/// `tied` with its workflow gone through once more, from one of its stages on. The round is for one of the two tied
+/// things, such as an agent, which its first step picks. The later steps pick what that step has made, such as a ticket.
 fn with_a_round(executor: &Executor, tied: &Sequence) -> Vec<Variant> {
     let Some((call, way)) = tied.split_last() else { return Vec::new() };
     let mut kinds = SortedSet::new();
@@ -111,11 +112,13 @@ fn with_a_round(executor: &Executor, tied: &Sequence) -> Vec<Variant> {
     let mut all = Vec::new();
     for round in (0..stages.len()).map(|from| &stages[from..]) {
         let mut tried = SortedSet::new();
-        for (first, later) in (0..2).flat_map(|first| (0..PICKS).map(move |it| (first, it))) {
-            let picks = [first].into_iter().chain(std::iter::repeat(later));
-            tried.insert(
-                round.iter().zip(picks).map(|(it, pick)| picking(executor, it, pick)).collect_vec(),
-            );
+        for (owner, made) in (0..2).flat_map(|owner| (0..PICKS).map(move |it| (owner, it))) {
+            // A step with two picks, such as an approval, may name the agent again.
+            for later in [[made, owner], [made, made]] {
+                let picks = [[owner, owner]].into_iter().chain(std::iter::repeat(later));
+                let steps = round.iter().zip(picks).map(|(it, picks)| picking(executor, it, picks));
+                tried.insert(steps.collect_vec());
+            }
         }
         all.extend(tried.into_iter().map(|steps| Variant {
             added: round.iter().map(|it| kind_of(it).into_owned()).collect_vec(),
@@ -125,13 +128,15 @@ fn with_a_round(executor: &Executor, tied: &Sequence) -> Vec<Variant> {
     all
 }
 
-/// `action` with `pick` as the number of each of its picks.
-fn picking(executor: &Executor, action: &str, pick: i128) -> String {
+/// `action` with `first` as the number of its first pick, and `others` as that of any further one.
+fn picking(executor: &Executor, action: &str, [first, others]: [i128; 2]) -> String {
+    let next = Cell::new(first);
     let renumbered = |shape: &Shape, _: &Datum| {
-        matches!(shape, Shape::Number(it) if it.unit == Unit::Pick).then_some(Datum::Number(pick))
+        let is_pick = matches!(shape, Shape::Number(it) if it.unit == Unit::Pick);
+        is_pick.then(|| Datum::Number(next.replace(others)))
     };
-    let drawn = |it: &Drawn| {
-        Some(it.shape.short_name(&it.shape.map(&it.shape.parse(action)?, &renumbered)))
+    let drawn = |Drawn { shape, .. }: &Drawn| {
+        Some(shape.short_name(&shape.map(&shape.parse(action)?, &renumbered)))
     };
     executor.drawn.as_ref().and_then(drawn).unwrap_or_else(|| action.to_owned())
 }
