@@ -320,10 +320,11 @@ fn an_answer_that_begins_to_vary_in_a_few_sequences_is_a_change_unless_it_seldom
     // Counters stand in for chance, so that the test goes the same way each time.
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     let stored = Stored::of(late_answer(|| false));
-    let tied = stored.run(late_answer(|| CALLS.fetch_add(1, Relaxed).count_ones() % 2 == 0));
+    let tied =
+        stored.run(late_answer(|| CALLS.fetch_add(1, Relaxed).count_ones().is_multiple_of(2)));
     assert_eq!(tied.verdict, Verdict::Changed, "{tied}");
     assert!(tied.to_string().contains("now differ from run to run"), "{tied}");
-    let delayed = stored.run(late_answer(|| CALLS.fetch_add(1, Relaxed) % 11 == 0));
+    let delayed = stored.run(late_answer(|| CALLS.fetch_add(1, Relaxed).is_multiple_of(11)));
     assert!(delayed.passed(), "{delayed}");
 }
 
